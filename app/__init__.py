@@ -1,0 +1,1 @@
+"""Room occupancy from smart-home sensors."""
