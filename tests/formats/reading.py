@@ -1,0 +1,45 @@
+"""Short ways to read a body and to compare what came of it."""
+
+import io
+import math
+from datetime import datetime
+
+import openpyxl
+
+from app.formats import ReadOptions, read_upload
+
+
+def read(body, **options):
+    return read_upload(body.encode() if isinstance(body, str) else body, ReadOptions(**options))
+
+
+def ms(text):
+    return round(datetime.fromisoformat(text).timestamp() * 1000)
+
+
+def values(upload):
+    """Each sensor's values, with None for unavailable."""
+    return {name: [None if math.isnan(x) else x for x in s.values.tolist()] for name, s in upload.readings.items()}
+
+
+def times(upload, name):
+    return upload.readings[name].times.tolist()
+
+
+def contents(readings):
+    return {
+        name: (series.times.tolist(), list(map(repr, (series.values + 0).tolist())), series.units, series.device_class)
+        for name, series in readings.items()
+    }
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    stream = io.BytesIO()
+    book.save(stream)
+    return stream.getvalue()
