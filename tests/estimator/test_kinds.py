@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from app.estimator import Kind, sensor_kind
+from app.readings import Series
+from tests.estimator.scenes import MINUTES, fitted, known_room
+
+ON_OFF, AMOUNTS = [0, 1, 0, 1], [3, 80, 41, 7]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "unit", "device_class", "kind"),
+    [
+        ("binary_sensor.0x00158d", ON_OFF, None, "motion", "motion"),
+        ("binary_sensor.hall_motion_occupancy", ON_OFF, None, "occupancy", "motion"),
+        ("binary_sensor.fp2", ON_OFF, None, "occupancy", "presence"),
+        ("sensor.hall_motion_temperature", AMOUNTS, None, None, "temperature"),
+        ("sensor.hall_motion_battery", AMOUNTS, "%", None, "ignored"),
+        ("linkquality", AMOUNTS, None, None, "ignored"),
+        ("sensor.router", AMOUNTS, "dBm", None, "ignored"),
+        ("outdoor_temperature", AMOUNTS, "°C", None, "ignored"),
+        ("x", AMOUNTS, "°F", None, "temperature"),
+        ("x", AMOUNTS, "kW", None, "power"),
+        ("x", AMOUNTS, "ppm", None, "co2"),
+        ("S5_CO2", AMOUNTS, None, None, "co2"),
+        ("RoomTemperature", AMOUNTS, None, None, "temperature"),
+        ("HumidityRatio", AMOUNTS, None, None, "humidity"),
+        ("frontDoorContact", ON_OFF, None, None, "outside_door"),
+        ("tvoc", AMOUNTS, "ppb", None, "voc"),
+        ("Wohnzimmer Luftfeuchtigkeit", AMOUNTS, None, None, "humidity"),
+        ("détecteur de mouvement", ON_OFF, None, None, "motion"),
+        ("voordeur", ON_OFF, None, None, "outside_door"),
+        ("bedroom_door", ON_OFF, None, None, "door"),
+        ("fridge_door", ON_OFF, None, "door", "contact"),
+        ("Küchenfenster", ON_OFF, None, "opening", "window"),
+        ("bed_pressure", ON_OFF, None, None, "pressure_mat"),
+        ("ceiling_light", ON_OFF, None, None, "switch"),
+        ("light", AMOUNTS, None, None, "light"),
+        ("lighting_power", AMOUNTS, None, None, "power"),
+        ("media_player.lounge", ON_OFF, None, None, "media"),
+        ("wifi_clients", AMOUNTS, None, None, "device_count"),
+        ("noise", AMOUNTS, None, None, "sound"),
+        ("counter", range(100, 160), None, None, "energy"),
+        ("x", AMOUNTS, None, None, "unknown"),
+    ],
+)
+def test_a_kind_is_found(name, values, unit, device_class, kind):
+    series = Series.of(MINUTES[: len(values)], values, ((0, unit),) if unit else (), device_class)
+    assert sensor_kind(name, series) == kind
+
+
+@pytest.mark.parametrize("scale", [1, 1e-4])
+def test_co2_is_known_by_its_shape_in_any_unit(scale):
+    co2 = known_room("Bedroom")[0].readings["co2"]
+    assert sensor_kind("x", Series(co2.times, co2.values * scale)) is Kind.CO2
+
+
+def test_the_user_has_the_last_word_and_housekeeping_is_dropped():
+    readings = known_room("Office")[0].readings | {"battery": Series(MINUTES, np.linspace(100, 60, len(MINUTES)))}
+    model = fitted(readings, kinds={"illuminance": Kind.IGNORED, "desk_power": Kind.SOUND})
+    assert model.sensors == {"co2": Kind.CO2, "desk_power": Kind.SOUND, "motion": Kind.MOTION}

@@ -1,0 +1,62 @@
+"""Guards the figures of docs/accuracy.md."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from app.estimator import Tracker
+from app.readings import DAY, HOUR
+from benchmarks.accuracy.perturbations import PERTURBATIONS
+from benchmarks.accuracy.scoring import fit, judged, over_buildings, score, stream
+from benchmarks.accuracy.spaces import load_spaces
+from tests.estimator.scenes import fitted
+
+ROOMS = Path(__file__).parents[3] / "shared" / "rooms"
+pytestmark = pytest.mark.skipif(not ROOMS.exists(), reason="../shared/rooms is absent")
+
+
+@pytest.fixture(scope="module")
+def spaces():
+    return load_spaces(ROOMS)
+
+
+@pytest.fixture(scope="module")
+def scores(spaces):
+    return [score(space) for space in spaces]
+
+
+def test_the_figures_hold(spaces, scores):
+    mean = over_buildings(spaces, scores)
+    assert mean["no_labels"] > 0.87
+    assert mean["answers_20"] > 0.88
+    assert mean["snapshot"] > 0.85
+    assert mean["flips"] < 1.3
+    assert mean["brier"] < 0.115
+    assert mean["count_mae"] < 1.75
+
+
+def test_no_space_is_far_under_its_best_label_free_peer(spaces, scores):
+    peers = json.loads((ROOMS / "peers.json").read_text())
+    for space, result in zip(spaces, scores, strict=True):
+        best = max(value for peer, value in peers[space.name].items() if not peer.startswith("supervised"))
+        assert result["no_labels"] > best - 0.05, space.name
+
+
+@pytest.mark.parametrize("name", ["Other units", "Meaningless names", "Changes only", "Time zone not given"])
+def test_the_way_of_recording_matters_little(spaces, name):
+    changed = [PERTURBATIONS[name](space) for space in spaces]
+    results = [judged(space, stream(space, fit(space)).probability) for space in changed]
+    assert over_buildings(changed, results)["accuracy"] > 0.85
+
+
+@pytest.mark.parametrize("timezone", ["UTC", "Europe/Brussels"])
+def test_clear_readings_outvote_the_clock_all_week(spaces, timezone):
+    [office] = [space for space in spaces if space.name == "mons_office"]
+    tracker = Tracker(fitted(office.readings(), timezone=timezone), {})
+    busy, dark = {"co2": 1050, "illuminance": 460}, {"co2": 440, "illuminance": 0}
+    overlays = [busy, busy | {"temperature": 22.5, "humidity": 27}, dark, dark | {"temperature": 20, "humidity": 27}]
+    for at in range(0, 7 * DAY, HOUR // 2):
+        answers = [tracker.predict(at, overlay)["occupied"] for overlay in (*overlays, dict.fromkeys(busy, np.nan))]
+        assert answers == [True, True, False, False, None]
