@@ -1,0 +1,1 @@
+"""Tables and queries. Functions take a connection; the use case that calls them owns the transaction."""
