@@ -1,0 +1,1 @@
+"""Training a version, and deciding whether it takes over."""

@@ -1,0 +1,1 @@
+"""What lets a space run unattended."""

@@ -1,0 +1,1 @@
+"""Getting a space's data out, and a whole space back in."""

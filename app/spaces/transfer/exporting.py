@@ -1,0 +1,71 @@
+"""Write a whole space to one file."""
+
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import orjson
+from sqlalchemy import Connection
+
+from app.errors import TooLargeError
+from app.formats import MAX_BODY_BYTES
+from app.spaces.service import Service
+from app.spaces.transfer.archive import MANIFEST, PIECE_READINGS, VECTORS, Manifest, model_entry, piece_entry
+from app.store.labels import list_exclusions, list_labels
+from app.store.readings import load_readings
+from app.store.sensors import load_sensors
+from app.store.spaces import Space
+from app.store.upkeep import load_memo
+from app.store.vectors import load_vectors
+from app.store.versions import get_version, list_versions
+
+
+def export_space(service: Service, name: str) -> Iterator[bytes]:
+    """The file is complete before its first byte is given out, so a failure is an error and never half a file."""
+    pieces = _export(service, name)
+    next(pieces)
+    return pieces
+
+
+def _export(service: Service, name: str) -> Iterator[bytes]:
+    with TemporaryFile() as file:
+        with service.reading(name) as (connection, space):
+            _write(connection, space, file)
+        if file.tell() > MAX_BODY_BYTES:
+            raise TooLargeError(
+                f"The export is over {MAX_BODY_BYTES // 2**20} MiB, which no import takes. Use `occupancy backup`."
+            )
+        yield b""
+        file.seek(0)
+        yield from iter(lambda: file.read(2**20), b"")
+
+
+def _write(connection: Connection, space: Space, file: IO[bytes]) -> None:
+    sensors, versions = list(load_sensors(connection, space.id).values()), list_versions(connection, space.id)
+    vectors = load_vectors(connection, space.id)
+    contents = {
+        "name": space.name,
+        "space": space,
+        "hold": load_memo(connection, space.id).hold,
+        "sensors": sensors,
+        "vectors": {"names": vectors.names, "units": vectors.units, "rows": len(vectors)} if vectors else None,
+        "labels": list_labels(connection, space.id),
+        "exclusions": list_exclusions(connection, space.id),
+        "versions": versions,
+    }
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(MANIFEST, orjson.dumps(Manifest.model_validate(contents).model_dump()))
+        for index, sensor in enumerate(sensors):
+            for series in load_readings(connection, [sensor]).values():
+                for piece, low in enumerate(range(0, len(series), PIECE_READINGS)):
+                    part = series.take(slice(low, low + PIECE_READINGS))
+                    steps, values = np.diff(part.times, prepend=0).astype("<i8"), part.values.astype("<f8")
+                    archive.writestr(piece_entry(index, piece), steps.tobytes() + values.tobytes())
+        if vectors:
+            archive.writestr(VECTORS, vectors.rows.astype("<f8").tobytes())
+        for version in versions:
+            archive.writestr(
+                model_entry(version.number), orjson.dumps(get_version(connection, space, version.number)[1])
+            )

@@ -1,0 +1,176 @@
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+import pytest
+
+from app.readings import Series
+from app.spaces.learning import training
+from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
+from tests.lifecycle.scenes import DAYS, day, days, holiday, rescaled, stuck, swapped, usual
+from tests.support.rooms import room
+
+on_both = pytest.mark.both_databases
+
+
+def only(*names):
+    return {name: usual()[name] for name in names}
+
+
+def refit(api, readings, until=21):
+    assert api.fit(days(readings, 0, 14))["promoted"]
+    return api.fit(days(readings, 14, until))
+
+
+@on_both
+def test_ordinary_refits_are_promoted(settled):
+    for body in (b"", days(usual(), 14, 14.5), days(usual(), 14, 18), days(usual(), 17, 25), b""):
+        job = settled.fit(body)
+        assert job["promoted"], job["verdict"]
+    assert space(settled)["active_version"] == 6
+
+
+@pytest.mark.parametrize("name", ["Living room", "Kitchen", "Bedroom", "Hallway"])
+def test_another_week_is_promoted_in_every_kind_of_room(api, name):
+    job = refit(api, usual(name))
+    assert job["promoted"], job["verdict"]
+
+
+@on_both
+def test_a_refit_after_answering_questions_is_promoted(settled):
+    asked = settled.get("/spaces/office/questions").json()["questions"]
+    label(settled, [round(datetime.fromisoformat(question["at"]).timestamp() * 1000) for question in asked])
+    job = settled.fit()
+    assert (job["promoted"], job["verdict"]) == (True, "The labels have changed.")
+    assert versions(settled)[2]["labels"] == len(asked) == 20
+
+
+@on_both
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (0, 3, 1, 2), (2, 0, 3, 1)])
+def test_overlapping_pieces_in_any_order_end_as_one_upload_does(api, order):
+    pieces = [(0, 5), (4, 9.5), (9, 15), (13.3, 18)]
+    api.fit(days(usual(), 0, 18), "whole")
+    for index in order:
+        api.fit(days(usual(), *pieces[index]))
+    assert stored(api) == stored(api, "whole")
+    assert answers(api) == answers(api, "whole")
+
+
+@on_both
+@pytest.mark.parametrize(
+    "readings",
+    [usual(), usual("Bedroom"), only("co2"), only("desk_power") | {"temperature": usual("Bedroom")["temperature"]}],
+    ids="+".join,
+)
+def test_a_holiday_week_is_held_back_with_the_reason(api, readings):
+    job = refit(api, holiday(readings, 14, 21))
+    assert (job["status"], job["promoted"]) == ("succeeded", False)
+    assert "holiday" in versions(api)[2]["verdict"]
+    assert api.predict()["model_version"] == 1
+
+
+def test_a_long_absence_never_becomes_the_new_normal(api):
+    assert "holiday" in refit(api, holiday(usual("Bedroom"), 14, 56), until=56)["verdict"]
+
+
+def test_a_model_that_saw_only_an_empty_house_is_held_back(api):
+    api.service.settings = api.service.settings.model_copy(update={"training_days": 14})
+    job = refit(api, holiday(usual("Bedroom"), 14, 40), until=41)
+    assert not job["promoted"]
+    assert "show people on only" in job["verdict"]
+
+
+def test_a_model_from_an_empty_house_gives_way_once_people_come(api):
+    assert refit(api, holiday(usual(), 0, 14))["promoted"]
+
+
+def test_training_goes_on_after_a_holiday(api):
+    readings = holiday(usual(), 14, 21)
+    assert not refit(api, readings)["promoted"]
+    job = api.fit(days(readings, 21, 32))
+    assert job["promoted"], job["verdict"]
+
+
+def test_labels_get_through_during_a_holiday(api):
+    assert not refit(api, holiday(usual(), 14, 21))["promoted"]
+    label(api, some_moments())
+    assert api.fit()["promoted"]
+
+
+@on_both
+@pytest.mark.parametrize(("sensor", "value"), [("motion", 1), ("motion", 0), ("co2", 1500), ("co2", 400)])
+def test_a_stuck_sensor_is_held_back_until_it_is_excluded(api, sensor, value):
+    job = refit(api, stuck(usual(), sensor, value, 14))
+    assert not job["promoted"]
+    assert f"{sensor} looks stuck" in job["verdict"]
+    api.patch(f"/spaces/office/sensors/{sensor}", json={"excluded": True})
+    assert api.fit()["promoted"]
+    assert sensor not in versions(api)[3]["sensors"]
+
+
+def test_a_sensor_that_stays_stuck_does_not_block_training_for_good(api):
+    assert refit(api, stuck(usual(), "co2", 1500, 14), until=46)["promoted"]
+
+
+def test_a_spell_of_being_stuck_is_not_learnt_from(api, monkeypatch):
+    shown, honest = [], training.train
+    monkeypatch.setattr(training, "train", lambda data, *rest: (shown.append(data), honest(data, *rest))[1])
+    api.fit(days(stuck(usual(), "motion", 1, 7, 12), 0, 18))
+    motion = shown[0].readings["motion"]
+    assert np.isnan(motion.between(day(7.01), day(12)).values).all()
+    for period in ((day(1), day(7)), (day(15), day(18))):
+        assert motion.between(*period).times.tolist() == usual()["motion"].between(*period).times.tolist()
+
+
+@on_both
+@pytest.mark.parametrize("readings", [usual(), only("co2")], ids=len)
+def test_a_swapped_sensor_gets_through(api, readings):
+    job = refit(api, swapped(readings, "co2", "new_co2", 14))
+    assert job["promoted"], job["verdict"]
+    assert "new_co2" in versions(api)[2]["sensors"]
+
+
+@pytest.mark.parametrize("change", [{"offset": 400}, {"offset": -150}, {"scale": 0.25}], ids=str)
+def test_a_swapped_sensor_gets_through_under_the_old_name(api, change):
+    job = refit(api, rescaled(only("co2"), "co2", 14, **change))
+    assert job["promoted"], job["verdict"]
+
+
+def test_the_silence_of_a_replaced_sensor_blocks_nothing(api):
+    readings = swapped(usual(), "motion", "new_motion", 14)
+    assert refit(api, readings, until=17)["promoted"]
+    job = api.fit(days(readings, 17, 32))
+    assert job["promoted"], job["verdict"]
+
+
+def test_a_candidate_that_contradicts_the_labels_is_held_back(api, monkeypatch):
+    truth = room("Office", DAYS).truth.take(slice(None, None, 10))
+    readings = only("motion", "co2") | {"truth": Series(truth.times, np.minimum(truth.values, 1))}
+    api.fit(days(readings, 0, 14), label="truth")
+    honest = training.train
+
+    def deluded(data, *rest):
+        return honest(replace(data, labels=replace(data.labels, occupied=~data.labels.occupied)), *rest)
+
+    monkeypatch.setattr(training, "train", deluded)
+    job = api.fit(days(readings, 14, 18))
+    assert not job["promoted"], job["verdict"]
+
+
+@on_both
+def test_a_version_chosen_during_training_stays(settled, monkeypatch):
+    settled.fit()
+    honest = training.train
+    monkeypatch.setattr(training, "train", lambda *args: (settled.post("/spaces/office/rollback"), honest(*args))[1])
+    assert "was chosen" in settled.fit()["verdict"]
+    assert space(settled)["active_version"] == 1
+
+
+@on_both
+def test_old_labels_go_on_teaching_after_the_window_has_passed_them(settled):
+    settled.service.settings = settled.service.settings.model_copy(update={"training_days": 7})
+    label(settled, some_moments())
+    settled.fit()
+    version = versions(settled)[2]
+    assert version["labels"] == 16
+    assert datetime.fromisoformat(version["window"]["start"]).timestamp() * 1000 >= day(6.9)
