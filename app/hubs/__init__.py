@@ -1,0 +1,1 @@
+"""Links to home automation hubs. The service runs without any of them."""

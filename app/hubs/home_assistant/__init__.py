@@ -1,0 +1,1 @@
+"""The link to Home Assistant, over its WebSocket and REST APIs."""

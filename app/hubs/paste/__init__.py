@@ -1,0 +1,1 @@
+"""Configuration that users paste into a hub, which then calls the plain REST routes."""

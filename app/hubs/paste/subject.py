@@ -1,0 +1,39 @@
+"""What a pasted configuration is about."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from app.estimator import Kind
+from app.hubs.names import slug
+from app.spaces import catalog
+from app.spaces.catalog import SensorView
+from app.spaces.intake.report import LABEL, PREDICTION
+from app.spaces.service import Service
+from app.store.spaces import list_spaces
+
+KEY_PLACEHOLDER = "YOUR_API_KEY"
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """sensors: those that can inform a model, by the names that the hub first sent them under."""
+
+    space: str
+    slug: str
+    service_url: str
+    sensors: dict[str, SensorView]
+
+    def url(self, route: str) -> str:
+        return f"{self.service_url}/{route}?space={quote(self.space, safe='')}"
+
+
+def load_subject(service: Service, name: str, service_url: str) -> Subject:
+    with service.reading(name) as (connection, space):
+        taken = {slug(other.name) for other in list_spaces(connection) if other.id < space.id}
+    first_names = {present: former for former, present in reversed(space.renames.items())}
+    sensors = {
+        first_names.get(sensor.name, sensor.name): sensor
+        for sensor in catalog.get_space(service, name).sensors
+        if not sensor.excluded and sensor.kind not in (Kind.IGNORED, LABEL, PREDICTION)
+    }
+    return Subject(name, slug(name, taken), service_url, sensors)

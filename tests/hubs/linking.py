@@ -1,0 +1,69 @@
+"""Steps that the tests of hubs share."""
+
+import csv
+import io
+import math
+from datetime import datetime
+from urllib.parse import quote
+
+from tests.support.waiting import eventually
+
+
+def put(http, path, **body):
+    answer = http.put(f"/hubs/{path}", json=body)
+    assert answer.status_code == 200, answer.text
+    return answer.json()
+
+
+def refusal(http, path, status=422, **body):
+    answer = http.put(f"/hubs/{path}", json=body)
+    assert answer.status_code == status, answer.text
+    return answer.json()["detail"]
+
+
+def follow(http, home, *areas, **entities):
+    """Returns once their history has been read."""
+    put(http, "home-assistant", url=home.url, token=home.token)
+    put(http, "home-assistant/areas", areas=areas, **entities)
+    await_history(http)
+
+
+def await_history(http):
+    eventually(lambda: all(area["ready"] for area in http.get("/hubs/home-assistant").json()["areas"]), 60)
+
+
+def use_broker(http, broker):
+    put(http, "mqtt", url=broker.url, **broker.credentials)
+
+
+def becomes(home, entity_id, state):
+    eventually(lambda: home.state(entity_id) == state, 60)
+
+
+def space_path(space):
+    return f"/spaces/{quote(space, safe='')}"
+
+
+def stored(http, space):
+    """{sensor: [(milliseconds, value), ...]}, with None for unavailable."""
+    readings = {}
+    for row in csv.DictReader(io.StringIO(http.get(f"{space_path(space)}/readings.csv").content.decode("utf-8-sig"))):
+        at = round(datetime.fromisoformat(row["timestamp"]).timestamp() * 1000)
+        readings.setdefault(row["sensor"], []).append((at, _number(row["value"])))
+    return readings
+
+
+def values(http, space):
+    return {sensor: [value for _, value in series] for sensor, series in stored(http, space).items()}
+
+
+def lacking(http, space, home, entity_id):
+    """The changes that Home Assistant has recorded and the space has not, to the millisecond."""
+    ours = set(stored(http, space).get(entity_id, ()))
+    recorded = [(at, _number(state)) for at, state in home.recorded(entity_id)]
+    assert recorded
+    return [(at, value) for at, value in recorded if not {(math.floor(at), value), (math.ceil(at), value)} & ours]
+
+
+def _number(text):
+    return None if text in ("", "unavailable", "unknown") else float({"on": 1, "off": 0}.get(text, text))

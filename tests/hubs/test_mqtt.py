@@ -1,0 +1,212 @@
+"""Topics in and out, on a real Mosquitto."""
+
+import json
+import signal
+import time
+
+import pytest
+
+from app.errors import UnavailableError
+from app.hubs.mqtt import subscriber
+from app.readings import HOUR, now
+from tests.hubs.linking import put, refusal, use_broker, values
+from tests.support.processes import Server
+from tests.support.rooms import END, as_csv, room
+from tests.support.waiting import eventually
+
+SENSOR = "zigbee2mqtt/Hall sensor"
+
+
+def subscribe(api, broker, *topics):
+    """Returns a function that waits until every earlier message has been dealt with."""
+
+    def settle():
+        mark = now() % 10**6
+
+        def arrived():
+            broker.publish("settle", str(mark))
+            return mark in values(api, "marks").get("settle", ())
+
+        eventually(arrived)
+
+    use_broker(api, broker)
+    put(api, "mqtt/topics", topics=[*topics, {"topic": "settle", "space": "marks"}])
+    settle()
+    return settle
+
+
+def has(api, space, expected):
+    eventually(lambda: sum(map(len, values(api, space).values())) >= sum(map(len, expected.values())))
+    assert values(api, space) == expected
+
+
+def test_zigbee2mqtt_state_that_is_retained_or_resent_is_not_new_motion(api, broker):
+    broker.publish(SENSOR, json.dumps({"occupancy": True, "temperature": 20.5, "battery": 90}), retain=True)
+    subscribe(api, broker, {"topic": SENSOR, "space": "Hall"})
+    has(api, "Hall", {"hall_sensor_temperature": [20.5]})
+
+    for payload in ({"occupancy": True}, {"occupancy": True, "battery": 89}, {"occupancy": False}):
+        broker.publish(SENSOR, json.dumps(payload))
+    broker.publish(f"{SENSOR}/availability", '{"state": "offline"}')
+    has(api, "Hall", {"hall_sensor_temperature": [20.5, None], "hall_sensor_occupancy": [1, 0, None]})
+
+
+def test_it_reconnects_and_takes_no_retained_message_for_motion(api, broker):
+    settle = subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"})
+    for payload, retain in (("ON", True), ("OFF", False)):
+        broker.publish("hall/pir", payload, retain)
+    has(api, "Hall", {"hall_pir": [1, 0]})
+
+    subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"})  # the broker sends its retained ON again
+    broker.stop()
+    assert f"the broker at {broker.url}" in eventually(lambda: api.get("/hubs/mqtt").json()["error"])
+    assert api.post("/readings?space=Other", json={"co2": 500}).is_success
+    broker.start()
+    settle()
+    broker.publish("hall/pir", "ON")
+    has(api, "Hall", {"hall_pir": [1, 0, 1]})
+    eventually(lambda: api.get("/hubs/mqtt").json()["connected"])
+
+
+def test_statestream_gives_units_and_leaves_out_lights_and_our_own_entities(api, broker):
+    broker.publish("ha/sensor/desk/unit_of_measurement", '"W"', retain=True)
+    subscribe(api, broker, {"topic": "ha/#", "space": "Office", "format": "statestream"})
+    for entity, state in (("light/desk", "on"), ("binary_sensor/occupancy_office", "on"), ("sensor/desk", "61")):
+        broker.publish(f"ha/{entity}/state", state)
+    has(api, "Office", {"sensor.desk": [61]})
+    assert api.get("/spaces/Office").json()["sensors"][0]["unit"] == "W"
+
+
+def test_a_message_that_is_no_reading_is_reported_and_the_next_is_read(api, broker):
+    subscribe(api, broker, {"topic": "air/+", "space": "Office"}, {"topic": "#", "space": "All"})
+    for payload in (b"\xff\xfe", "x" * 100_000, "[" * 5000, '{"co2": [[]]}', "", "812 ppm"):
+        broker.publish("air/co2", payload)
+    broker.publish("air/shelf", '{"temperature": 21.5}')
+    has(api, "Office", {"air_co2": [812], "air_shelf_temperature": [21.5]})
+    assert "air/co2 was skipped" in eventually(lambda: api.get("/hubs/mqtt").json()["error"])
+    assert not [sensor for sensor in values(api, "All") if sensor.startswith("occupancy")]
+
+
+def test_the_state_clears_on_time_with_no_new_reading(api, broker, monkeypatch):
+    clock = [END + 4 * HOUR]
+    monkeypatch.setattr(time, "time_ns", lambda: clock[0] * 1_000_000)
+    api.fit(as_csv(room("Hallway", end=clock[0]).readings), "Hall / #1")
+    use_broker(api, broker)
+    with broker.listening("occupancy/hall_1/state") as heard:
+        eventually(lambda: heard)
+        for state in ("on", "off"):
+            clock[0] += 1000
+            api.post("/readings", params={"space": "Hall / #1"}, json={"motion": state}).raise_for_status()
+            eventually(lambda: len(heard) == 2)
+        assert api.predict("Hall / #1")["occupied"]
+        clock[0] += HOUR
+        eventually(lambda: len(heard) == 3)
+    assert [payload for _, payload in heard] == ["OFF", "ON", "OFF"]
+
+
+def test_disconnecting_leaves_nothing_on_the_broker(api, broker):
+    api.post("/readings?space=Hall", json={"motion": "off"})
+    with broker.listening("#") as heard:
+        use_broker(api, broker)
+        eventually(lambda: dict(heard).get("occupancy/status") == "online")
+        assert dict(heard)["occupancy/hall/availability"] == "offline"  # it has no model
+        assert api.delete("/hubs/mqtt").status_code == 204
+        eventually(lambda: not any(dict(heard).values()))
+
+
+def test_mistakes_are_named_and_store_nothing(api, broker):
+    assert "wants a user name" in refusal(api, "mqtt", url=broker.url)
+    assert "refused the user name" in refusal(api, "mqtt", url=broker.url, username="home", password="wrong")
+    assert "must look like mqtt://" in refusal(api, "mqtt", url=broker.url.replace("mqtt", "http"))
+    assert "base_topic" in refusal(api, "mqtt", url=broker.url, base_topic="a/#")
+    assert "Connect first" in refusal(api, "mqtt/topics", 409, topics=[])
+    assert "whole level" in refusal(api, "mqtt/topics", topics=[{"topic": "a/#/b", "space": "a"}])
+    broker.stop()
+    assert "nothing listens there" in refusal(api, "mqtt", 503, url=broker.url)
+    assert api.get("/hubs/mqtt").json()["url"] is None
+
+
+@pytest.mark.parametrize("role", ["read-only", "hub"])
+def test_only_an_admin_key_changes_links(api, broker, role):
+    key = api.post("/keys", json={"name": role, "role": role}).json()["key"]
+    api.headers["Authorization"] = f"Bearer {key}"
+    refusal(api, "mqtt", 403, url=broker.url, **broker.credentials)
+    refusal(api, "mqtt/topics", 403, topics=[])
+    refusal(api, "home-assistant", 403, url=broker.url, token="t")
+    refusal(api, "home-assistant/areas", 403, areas="all")
+    assert api.delete("/hubs/mqtt").status_code == 403
+    assert api.get("/hubs/mqtt").is_success
+
+
+def test_the_commands_connect_a_broker_and_its_topics(server, broker):
+    server.env["MQTT_PASSWORD"] = broker.credentials["password"]
+    assert "connected" in server.cli("connect", "mqtt", broker.url, "--username", "home").stdout
+    for topic in (SENSOR, "hall/pir"):
+        assert server.cli("connect", "topic", topic, "--space", "Hall").returncode == 0
+    assert server.cli("connect", "topic", "hall/pir", "--space", "Hall", "--remove").returncode == 0
+    assert json.loads(server.cli("hubs", "--json").stdout)["mqtt"]["topics"] == [
+        {"topic": SENSOR, "space": "Hall", "format": "zigbee2mqtt", "sensor": None}
+    ]
+    assert broker.credentials["password"] not in server.log
+
+
+def test_a_frozen_broker_holds_up_neither_requests_nor_a_stop(server, broker):
+    use_broker(server.http, broker)
+    eventually(lambda: server.has_said("mqtt: connected"))
+    broker.process.send_signal(signal.SIGSTOP)
+    for number in range(20):
+        assert server.http.post(f"/readings?space={number}", json={"motion": "on"}).is_success
+    assert server.stop() == 0
+
+
+def test_messages_wait_while_the_database_is_down(broker, postgres, tmp_path):
+    with Server(tmp_path, "--no-worker", database_url=postgres.new_database()) as server:
+        subscribe(server.http, broker, {"topic": "hall/pir", "space": "Hall"})
+        postgres.stop()
+        try:
+            for payload in ("ON", "OFF", "ON"):
+                broker.publish("hall/pir", payload)
+        finally:
+            postgres.start()
+        eventually(lambda: server.http.get("/spaces").is_success)
+        has(server.http, "Hall", {"hall_pir": [1, 0, 1]})
+
+
+def test_a_waiting_message_outlives_a_lost_connection(api, broker, monkeypatch):
+    subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"})
+    tried = []
+
+    def down(_, space, *__, **___):
+        if space == "Hall":
+            tried.append(space)
+            raise UnavailableError("The database is down.")
+
+    with monkeypatch.context() as outage:
+        outage.setattr(subscriber, "record_readings", down)
+        broker.publish("hall/pir", "ON")
+        eventually(lambda: tried)
+        broker.stop()
+        eventually(lambda: api.get("/hubs/mqtt").json()["error"])
+        broker.start()
+        eventually(lambda: api.get("/hubs/mqtt").json()["connected"])
+    has(api, "Hall", {"hall_pir": [1]})
+
+
+def test_a_name_that_no_export_could_carry_is_reported(api, broker):
+    subscribe(api, broker, {"topic": "hall/#", "space": "Hall"})
+    broker.publish("hall/" + "x" * 255, "1")
+    assert "255 characters" in eventually(lambda: api.get("/hubs/mqtt").json()["error"])
+    assert api.get("/spaces/Hall/export").status_code == 200
+
+
+def test_readings_that_hit_a_fault_do_not_hold_up_later_ones(api, broker, monkeypatch):
+    settle, record = subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"}), subscriber.record_readings
+
+    def faulty(service, space, readings, **options):
+        if space == "Hall":
+            raise RuntimeError
+        return record(service, space, readings, **options)
+
+    monkeypatch.setattr(subscriber, "record_readings", faulty)
+    broker.publish("hall/pir", "ON")
+    settle()

@@ -1,0 +1,73 @@
+"""Configuration to paste, whatever the names. test_package.py runs Home Assistant's."""
+
+import json
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from app.hubs.names import slug
+from app.hubs.paste import node_red
+from app.hubs.paste.subject import KEY_PLACEHOLDER, Subject
+from tests.hubs.linking import space_path, values
+from tests.support.processes import KEY
+
+ODD = 'Büro & "Lab" {{x}} #1 100% +'
+_STRING = r'"(?:[^"\\]|\\.)*"'
+
+
+def config(api, space, hub, **options):
+    api.post("/readings", params={"space": space}, json={'pir "a"\\': "off", "co2": 500, "battery": 90})
+    return api.get(f"{space_path(space)}/hub-config/{hub}", params=options).raise_for_status().text
+
+
+@pytest.mark.parametrize("hub", ["home-assistant", "openhab", "node-red"])
+def test_it_has_the_useful_sensors_the_address_and_no_key(api, hub):
+    text = config(api, ODD, hub, url="pi.local:8000/")
+    assert "co2" in text
+    assert "battery" not in text
+    assert "http://pi.local:8000/readings?space=B%C3%BCro%20%26" in text
+    assert KEY_PLACEHOLDER in text
+    assert KEY not in text
+
+
+def test_an_address_that_is_none_is_refused(api):
+    api.post("/readings", json={"co2": 500})
+    assert api.get("/spaces/default/hub-config/openhab", params={"url": 'http://a"b'}).status_code == 422
+
+
+def test_the_bodies_that_openhab_would_send_are_understood(api):
+    text = config(api, ODD, "openhab")
+    rules = re.findall(rf"val body = ({_STRING}) \+ newState.toString \+ '(.*)'\n.*?Request\(({_STRING})", text)
+    for (opening, closing, url), state in zip(sorted(rules), ("612 ppm", "ON"), strict=True):
+        api.post(json.loads(url), content=json.loads(opening) + state + closing).raise_for_status()
+    stored = values(api, ODD)
+    assert (stored["co2"], stored['pir_"a"\\']) == ([500, 612], [0, 1])
+
+
+def test_openhab_polls_with_a_thing_unless_the_binding_would_garble_the_name(api):
+    assert 'baseURL="http://testserver/predict?space=Living room"' in config(api, "Living room", "openhab")
+    odd = config(api, ODD, "openhab")
+    assert "Thing " not in odd
+    assert api.get(json.loads(re.search(rf"sendHttpGetRequest\(({_STRING})", odd)[1])).json()["space"] == ODD
+
+
+@given(st.text(min_size=1))
+def test_a_flow_asks_for_exactly_its_space_and_has_no_loose_wire(name):
+    flow = json.loads(node_red.render(Subject(name, slug(name), "http://pi.local", {})))
+    urls = [node["url"] for node in flow if "url" in node]
+    assert [parse_qs(urlsplit(url).query) for url in urls] == [{"space": [name]}] * 3
+    assert not re.search("[{}$]", "".join(urls))  # Node-RED would expand them
+    wired = {target for node in flow for output in node.get("wires", ()) for target in output}
+    assert wired <= {node["id"] for node in flow}
+
+
+@given(st.lists(st.text(min_size=1) | st.text("aA -é", min_size=1), unique=True))
+def test_every_name_gets_an_id_of_its_own_that_hubs_accept(names):
+    taken = set()
+    for name in names:
+        taken.add(slug(name, taken))
+    assert len(taken) == len(names)
+    assert all(re.fullmatch("[a-z0-9]+(_[a-z0-9]+)*", each) for each in taken)
