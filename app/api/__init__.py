@@ -1,0 +1,1 @@
+"""The REST routes: parse, call one use case, answer."""

@@ -1,0 +1,1 @@
+"""The `occupancy` command. Each command imports what it needs when it runs, so that the others start at once."""

@@ -1,0 +1,101 @@
+"""The ASGI application."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.security import HTTPBearer
+from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp
+
+from app.access.keyring import Keyring
+from app.api import (
+    events,
+    fit,
+    health,
+    hub_config,
+    hubs,
+    keys,
+    labels,
+    metrics,
+    models,
+    predict,
+    readings,
+    spaces,
+    transfer,
+)
+from app.api.gate import Gate
+from app.api.identity import DOCS_ASSETS
+from app.api.problems import EXPECTED, RESPONSES, problem
+from app.api.traffic import Traffic
+from app.hubs.changes import Changes
+from app.hubs.linker import Linker
+from app.spaces.service import Service
+from app.web import files, history, session
+from app.web.identity import identify
+
+_ROUTERS = [
+    fit.router,
+    predict.router,
+    readings.router,
+    labels.router,
+    spaces.router,
+    models.router,
+    transfer.router,
+    history.router,
+    keys.router,
+    metrics.router,
+    events.router,
+    hub_config.router,
+    hubs.router,
+]
+_SHORTCUTS = {
+    ("GET", "/predict"): predict.predict,
+    ("POST", "/predict"): predict.predict_batch,
+    ("POST", "/readings"): readings.record,
+}
+
+
+def create_application(service: Service) -> ASGIApp:
+    """The database must be migrated."""
+    keyring = Keyring(service.settings, service.database)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        stop = threading.Event()
+        followers = [service.live.follow(stop), keyring.follow(stop)]
+        changes = Changes(service)
+        linker = Linker(service, changes)
+        try:
+            async with linker.running():
+                yield {"service": service, "keyring": keyring, "changes": changes, "linker": linker}
+        finally:
+            changes.close()
+            stop.set()
+            for follower in followers:
+                follower.join(2)  # so that its connection is back before the pool closes
+
+    api = FastAPIOffline(
+        title="Occupancy",
+        summary="Room occupancy from smart-home sensors, learnt without labels.",
+        version=version("occupancy-service"),
+        static_url=DOCS_ASSETS,
+        redoc_url=None,
+        responses=RESPONSES,
+        exception_handlers=dict.fromkeys((*EXPECTED, Exception), _answer_with_problem),
+        lifespan=lifespan,
+    )
+    for router in (health.router, session.router, files.router):
+        api.include_router(router)
+    for router in _ROUTERS:
+        # The gate checks the key. This only tells OpenAPI about it.
+        api.include_router(router, dependencies=[Depends(HTTPBearer(auto_error=False))])
+    return Traffic(Gate(api, partial(identify, keyring), _SHORTCUTS), {path for _, path in _SHORTCUTS})
+
+
+async def _answer_with_problem(_: Request, error: Exception) -> Response:
+    return problem(error)

@@ -1,0 +1,1 @@
+"""The dashboard: its files, its sign-in, and the routes that reduce history for drawing."""

@@ -1,0 +1,144 @@
+// A plot of a space's history that can be zoomed, pointed at and selected in.
+
+import { get, spacePath } from "../api.js";
+import { fill, h } from "../dom.js";
+import { attempt } from "../feedback.js";
+import { DAY, HOUR, MINUTE, iso } from "../time.js";
+import { listen } from "./gestures.js";
+import { Plot } from "./plot.js";
+
+const SPANS = [["Day", DAY], ["Week", 7 * DAY], ["Month", 30 * DAY]];
+const SETTLE_MS = 80;
+const MOST_STEPS = 1200;
+const KEYS = "Arrow keys move through time, and with Shift select. Plus and minus zoom. Page Up and Page Down pan.";
+
+/**
+ * lanes(timeline) gives the lanes to draw, and `query` adds to the request for it.
+ * It opens on `span` from `start`, or else on the newest `span`.
+ * onPoint gets a time or null, and onSelect a period or null. Without onSelect, a drag zooms.
+ */
+export function timeline({ space, clock, extent, signal }, { start, span, query, lanes, onPoint, onSelect, onView }) {
+  const plot = new Plot(clock, signal, () => steps === stepsThatFit() || reloadSoon());
+  const [title, spans, trouble] = [h("span.hint"), h(".segments", { role: "group", "aria-label": "Period" }), h("div")];
+  const bounds = { start: Math.min(extent.start, extent.end - HOUR), end: extent.end };
+  let [view, cursor, selection, marks] = [null, null, null, []];
+  let [loading, settling, lastPlace, steps] = [new AbortController(), 0, 1, 0];
+
+  const stepsThatFit = () => Math.min(plot.surface.clientWidth, MOST_STEPS);
+  const timeAt = (place) => view.start + place * (view.end - view.start);
+  const minuteAt = (place) => Math.min(Math.round(timeAt(place) / MINUTE) * MINUTE, bounds.end);
+
+  function setView(start, length) {
+    length = Math.min(Math.max(length, HOUR), bounds.end - bounds.start);
+    start = Math.min(Math.max(start, bounds.start), bounds.end - length);
+    view = { start, end: start + length };
+    onView?.(view);
+    fill(title, `${clock.days(view.start, view.end)} · ${clock.timezone.replaceAll("_", " ")}`);
+    for (const button of spans.children) {
+      const wanted = button.value === "all" ? bounds.end - bounds.start : Number(button.value);
+      button.ariaPressed = String(Math.abs(wanted - length) < MINUTE);
+    }
+    plot.draw(view);
+    overlay();
+    reloadSoon();
+  }
+
+  function reloadSoon() {
+    plot.element.ariaBusy = "true";
+    loading.abort();
+    clearTimeout(settling);
+    settling = setTimeout(reload, SETTLE_MS);
+  }
+
+  function reload() {
+    loading.abort();
+    loading = new AbortController();
+    steps = stepsThatFit();
+    if (!steps) return; // not on the page yet
+    const asked = { ...query, start: iso(view.start), end: iso(view.end), steps };
+    const either = AbortSignal.any([signal, loading.signal]);
+    return attempt(async () => {
+      const answer = await get(spacePath(space.name, "timeline"), asked, either).finally(() => {
+        if (!either.aborted) plot.element.ariaBusy = "false";
+      });
+      fill(trouble);
+      plot.setLanes(answer, lanes(answer));
+      plot.draw(view);
+      overlay();
+    }, trouble);
+  }
+
+  function overlay() {
+    const pointed = cursor !== null && { kind: "cursor", start: cursor, end: cursor, text: clock.time(cursor) };
+    plot.mark([...marks, selection && { kind: "selection", ...selection }, !selection && pointed].filter(Boolean));
+    plot.readAt(selection ? null : cursor);
+  }
+
+  function point(at) {
+    if (selection) return;
+    cursor = at;
+    overlay();
+    onPoint?.(at);
+  }
+
+  function clear() {
+    if (!selection) return;
+    [selection, cursor] = [null, null];
+    overlay();
+    onSelect?.(null);
+  }
+
+  function zoomTo({ start, end }) {
+    clear();
+    setView(start, end - start);
+  }
+
+  function select(from, to, done) {
+    lastPlace = to;
+    selection = { start: minuteAt(Math.min(from, to)), end: minuteAt(Math.max(from, to)) };
+    overlay();
+    if (onSelect) onSelect(selection);
+    else if (done) zoomTo(selection);
+  }
+
+  function zoom(factor, place) {
+    const length = Math.max((view.end - view.start) * factor, HOUR);
+    setView(timeAt(place) - place * length, length);
+  }
+
+  const pan = (share) => setView(timeAt(share), view.end - view.start);
+  const pointAt = (place) => point(minuteAt((lastPlace = place)));
+  listen(plot.surface, { place: () => lastPlace, point: pointAt, leave: () => point(null), select, clear, zoom, pan });
+  Object.assign(plot.surface, { tabIndex: 0, role: "application", ariaLabel: `Timeline. ${KEYS}` });
+
+  const spanButton = ([text, value]) =>
+    h("button", { value, onclick: () => (value === "all" ? zoomTo(bounds) : setView(view.end - value, value)) }, text);
+  fill(spans, [...SPANS.filter(([, length]) => length < bounds.end - bounds.start), ["All", "all"]].map(spanButton));
+  const step = (label, sign, onclick) => h("button", { "aria-label": label, title: label, onclick }, sign);
+  const moves = h(
+    ".segments",
+    step("Earlier", "‹", () => pan(-0.5)),
+    step("Zoom out", "−", () => zoom(2, 0.5)),
+    step("Zoom in", "+", () => zoom(0.5, 0.5)),
+    step("Later", "›", () => pan(0.5)),
+  );
+  setView(start ?? bounds.end - span, span);
+
+  return {
+    element: h(".stack.timeline", h(".toolbar", title, h(".row", spans, moves)), trouble, plot.element, h("small.hint.keys", KEYS)),
+    reload,
+    clear,
+    zoomTo,
+    focus: () => plot.surface.focus({ preventScroll: true }),
+    setMarks(wanted) {
+      marks = wanted;
+      overlay();
+    },
+    /** New readings have come. A view of the newest ones moves along, unless someone is working in it. */
+    extendTo(end) {
+      const following = view.end >= bounds.end - MINUTE && !selection && cursor === null;
+      bounds.end = Math.max(end, bounds.end);
+      if (following && bounds.end > view.end) pan((bounds.end - view.end) / (view.end - view.start));
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import pytest
+
+from app.readings import DAY, HOUR, iso_time
+from tests.support.rooms import END, as_csv, room
+
+AT = iso_time(END - 30 * HOUR)
+
+
+@pytest.mark.both_databases
+def test_answers_to_its_questions_teach_it_to_count(office):
+    truth = room().truth
+    people = dict(zip(map(iso_time, truth.times.tolist()), truth.values.tolist(), strict=True))
+    asked = [question["at"] for question in office.get("/spaces/office/questions").json()["questions"]]
+    assert len(set(asked)) == 20
+    assert office.predict(motion="on", co2=950)["count"] is None
+    answers = [{"at": at, "count": people[at[:17] + "00Z"]} for at in asked]
+    assert office.post("/labels?space=office", json=answers).status_code == 200
+    assert office.fit()["promoted"]
+    assert office.predict(motion="on", co2=950, desk_power=62)["count"] == pytest.approx(1, abs=0.5)
+
+
+def test_a_second_answer_replaces_the_first_and_can_be_undone(office):
+    for occupied in (True, False):
+        [label] = office.post("/labels?space=office", json={"at": AT, "occupied": occupied}).json()["labels"]
+    assert office.get("/spaces/office/labels").json()["labels"] == [label]
+    assert label["occupied"] is False
+    assert office.delete(f"/spaces/office/labels/{label['id']}").status_code == 204
+    assert office.get("/spaces/office/labels").json()["labels"] == []
+
+
+@pytest.mark.parametrize(
+    ("label", "cause"),
+    [
+        ({"at": iso_time(END + 3 * DAY), "occupied": True}, "from any stored reading"),
+        ({"at": AT}, "occupied"),
+        ({"at": AT[:10], "occupied": True}, "add a time of day"),
+        ({"start": iso_time(END - 366 * DAY), "end": AT, "occupied": True}, "Check its years"),
+        ({"at": AT, "occupied": False, "count": 2}, "contradict"),
+        ({"start": AT, "occupied": True}, "both start and end"),
+        ({"start": iso_time(END), "end": AT, "occupied": True}, "after its end"),
+    ],
+)
+def test_one_bad_label_refuses_them_all(office, label, cause):
+    answer = office.post("/labels?space=office", json=[{"at": AT, "occupied": True}, label])
+    assert answer.status_code == 422
+    assert cause in answer.json()["detail"]
+    assert office.get("/spaces/office/labels").json()["labels"] == []
+
+
+def test_a_column_of_truth_that_is_not_declared_is_no_sensor(api):
+    office = room()
+    job = api.fit(as_csv(office.readings | {"Label": office.truth}))
+    assert "label=label" in job["upload"]["notes"][-1]
+    assert api.predict(motion="on", Label=0)["ignored"] == ["label"]
+
+
+@pytest.mark.parametrize("option", [{}, {"label": "occupied"}])
+@pytest.mark.parametrize("sheet", [f"At,Occupied\n{AT},yes\n", f"From;To;Occupied;Count\n{AT};{AT};yes;2\n"])
+def test_a_sheet_of_answers_is_labels_and_no_sensor(api, sheet, option):
+    report = api.post("/fit", params=option, content=sheet).json()["upload"]
+    assert (report["labels"], report["sensors"]) == (1, [])
+    [label] = api.get("/spaces/default/labels").json()["labels"]
+    assert (label["start"], label["end"], label["occupied"]) == (AT, AT, True)
+
+
+def test_a_column_called_occupied_is_said_to_be_a_sensor(api):
+    report = api.post("/fit", content=f"timestamp,co2,occupied\n{AT},800,yes\n").json()["upload"]
+    assert "label=occupied" in report["notes"][-1]
+
+
+def test_within_one_request_too_the_later_statement_holds(office):
+    day, hour = ({"start": AT, "end": iso_time(END - hours * HOUR)} for hours in (6, 29))
+    said = [day | {"occupied": True}, hour | {"occupied": True}, day | {"occupied": False}]
+    office.post("/labels?space=office", json=said)
+    assert [label["occupied"] for label in office.get("/spaces/office/labels").json()["labels"]] == [True, False]

@@ -1,0 +1,72 @@
+import os
+from contextlib import closing
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """A missing part skips a test on a bare machine. In CI it fails it, unless the part is other people's data."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and "shared" not in str(report.longrepr[-1]):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import Postgres, postgres_binaries
+
+    if postgres_binaries() is None:
+        pytest.skip("PostgreSQL is not installed")
+    cluster = Postgres()
+    yield cluster
+    cluster.remove()
+
+
+@pytest.fixture
+def database_url(request):
+    """None, which means SQLite. Mark a test `both_databases` to run it on PostgreSQL too."""
+    on_postgresql = getattr(request, "param", None) == "postgresql"
+    return request.getfixturevalue("postgres").new_database() if on_postgresql else None
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases") and "database_url" in metafunc.fixturenames:
+        metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture
+def service(tmp_path, database_url):
+    from app.settings import Settings
+    from app.spaces.service import Service
+    from app.store.migrate import migrate
+    from tests.support.processes import KEY
+
+    with closing(Service(Settings(data_dir=tmp_path, database_url=database_url, api_key=KEY))) as service:
+        migrate(service.database)
+        yield service
+
+
+@pytest.fixture
+def api(service):
+    from tests.support.api import Api
+
+    with Api(service) as api:
+        yield api
+
+
+@pytest.fixture
+def office(api):
+    """The API, with a simulated week fitted as the space `office`."""
+    from tests.support.rooms import as_csv, room
+
+    job = api.fit(as_csv(room().readings))
+    assert job["status"] == "succeeded", job
+    return api
