@@ -1,0 +1,64 @@
+import gzip
+import json
+from contextlib import closing
+from importlib.metadata import version
+
+import pytest
+
+from app.settings import Settings
+from app.spaces.service import Service
+from app.store.backup import restore
+from app.store.migrate import migrate
+from tests.releases.stored import RELEASES, ROOM, VECTORS, contents
+from tests.support.api import Api
+from tests.support.processes import KEY
+
+each_release = pytest.mark.parametrize(
+    "release", sorted(file.parent for file in RELEASES.glob("*/expected.json")), ids=lambda folder: folder.name
+)
+
+
+def assert_whole(api, release, *names):
+    for name in names:
+        expected, found = json.loads((release / "expected.json").read_text())["spaces"][name], contents(api, name)
+        assert found.pop("figures") == pytest.approx(expected.pop("figures"), abs=2e-4)
+        assert found == expected
+
+
+def assert_key_works(api, release):
+    key = json.loads((release / "expected.json").read_text())["key"]
+    assert api.get("/spaces", headers={"Authorization": f"Bearer {key}"}).status_code == 200
+
+
+def test_this_release_is_on_record():
+    assert (RELEASES / version("occupancy-service") / "expected.json").exists()
+
+
+@each_release
+def test_its_database_opens_whole_and_goes_on(release, tmp_path):
+    (tmp_path / "occupancy.db").write_bytes(gzip.decompress((release / "occupancy.db.gz").read_bytes()))
+    with closing(Service(Settings(data_dir=tmp_path, database_url=None, api_key=KEY))) as service:
+        migrate(service.database)
+        with Api(service) as api:
+            assert_whole(api, release, ROOM, VECTORS)
+            assert_key_works(api, release)
+            api.run_jobs()
+            assert {job["status"] for job in api.get("/jobs").json()["jobs"]} == {"succeeded"}
+            assert api.fit(b"", ROOM)["status"] == "succeeded"
+
+
+@each_release
+@pytest.mark.both_databases
+def test_its_backup_restores_whole(release, service, tmp_path):
+    with (release / "backup").open("rb") as file:
+        restore(service.database, file, tmp_path, replace=False)
+    with Api(service) as api:
+        assert_whole(api, release, ROOM, VECTORS)
+        assert_key_works(api, release)
+
+
+@each_release
+@pytest.mark.both_databases
+def test_its_export_imports_whole(release, api):
+    assert api.post(f"/spaces/{ROOM}/import", content=(release / "export.zip").read_bytes()).status_code == 201
+    assert_whole(api, release, ROOM)
