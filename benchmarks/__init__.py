@@ -1,0 +1,1 @@
+"""Each path of the product, timed beside its peer in the same run."""

@@ -1,0 +1,1 @@
+"""Accuracy on labelled spaces, beside peers. Run `python -m benchmarks.accuracy FOLDER`."""

@@ -1,0 +1,104 @@
+"""The tables of docs/accuracy.md, by the name of their marker."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from benchmarks.accuracy import peers
+from benchmarks.accuracy.ablation import ablate
+from benchmarks.accuracy.constants import sensitivity
+from benchmarks.accuracy.perturbations import PERTURBATIONS, swapped
+from benchmarks.accuracy.scoring import Scores, fit, judged, over_buildings, score, stream
+from benchmarks.accuracy.spaces import Space
+
+_score = cache(score)
+
+
+@cache
+def _peer_scores(space: Space) -> Scores:
+    every = peers.LABEL_FREE | peers.SUPERVISED
+    return {name: judged(space, peer(space).astype(float))["accuracy"] for name, peer in every.items()}
+
+
+def _summary(spaces: list[Space]) -> str:
+    theirs = over_buildings(spaces, [_peer_scores(space) for space in spaces])
+    ours = over_buildings(spaces, [_score(space) for space in spaces])
+    rows = [
+        *([name, "none", theirs[name]] for name in peers.LABEL_FREE),
+        ["**This service**", "none", ours["no_labels"]],
+        ["**This service**, from one row with no recent history", "none", ours["snapshot"]],
+        *([name, "every training row", theirs[name]] for name in peers.SUPERVISED),
+        ["**This service**", "20 answers", ours["answers_20"]],
+    ]
+    return _table(["Method", "Labels", "Balanced accuracy"], rows)
+
+
+def _spaces(spaces: list[Space]) -> str:
+    results = [
+        {column: _score(space)[column] for column in ("no_labels", "snapshot", "answers_20", "flips", "brier")}
+        | {"free": max(_peer_scores(space)[name] for name in peers.LABEL_FREE)}
+        | {"supervised": max(_peer_scores(space)[name] for name in peers.SUPERVISED)}
+        for space in spaces
+    ]
+    headings = ["No labels", "One row", "20 answers", "Flips", "Brier", "Best label-free peer", "Best supervised peer"]
+    return _by_space(headings, spaces, results)
+
+
+def _counts(spaces: list[Space]) -> str:
+    spaces = [space for space in spaces if space.counts]
+    results = [
+        {
+            "people": space.labels[space.cut :].mean(),
+            "ours": _score(space)["count_mae"],
+            "forest": np.abs(peers.forest_counts(space) - space.labels[space.cut :]).mean(),
+        }
+        for space in spaces
+    ]
+    return _by_space(["Mean head count", "Error with 20 answers", "Forest's error with every label"], spaces, results)
+
+
+def _ablation(spaces: list[Space]) -> str:
+    forward, backward = [ablate(space) for space in spaces], [ablate(swapped(space)) for space in spaces]
+    rows = [
+        [
+            stage,
+            *over_buildings(spaces, [result[stage] for result in forward]).values(),
+            over_buildings(spaces, [result[stage] for result in backward])["accuracy"],
+        ]
+        for stage in forward[0]
+    ]
+    return _table(["Stage", "Balanced accuracy", "Flips", "Brier", "Accuracy, periods swapped"], rows)
+
+
+def _robustness(spaces: list[Space]) -> str:
+    rows = []
+    for name, perturb in PERTURBATIONS.items():
+        if changed := [result for space in spaces if (result := perturb(space))]:
+            scores = [judged(space, stream(space, fit(space)).probability) for space in changed]
+            rows.append([name, len(changed), *over_buildings(changed, scores).values()])
+    return _table(["The same spaces", "Spaces", "Balanced accuracy", "Flips", "Brier"], rows)
+
+
+def _constants(spaces: list[Space]) -> str:
+    return _table(["Constant", "Value", "Worst", "Best", "Chosen on the other buildings"], sensitivity(spaces))
+
+
+def _by_space(headings: list[str], spaces: list[Space], results: list[Scores]) -> str:
+    rows = [[f"`{space.name}`", *result.values()] for space, result in zip(spaces, results, strict=True)]
+    return _table(["Space", *headings], [*rows, ["**Mean over buildings**", *over_buildings(spaces, results).values()]])
+
+
+def _table(headings: list[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [[f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in (headings, ["---"] * len(headings), *lines))
+
+
+TABLES: dict[str, Callable[[list[Space]], str]] = {
+    "summary": _summary,
+    "spaces": _spaces,
+    "counts": _counts,
+    "ablation": _ablation,
+    "robustness": _robustness,
+    "constants": _constants,
+}
