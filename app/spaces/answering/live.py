@@ -11,7 +11,8 @@ from sqlalchemy import Connection
 from app.chores import repeat
 from app.errors import NotFoundError, UnavailableError
 from app.estimator import Tracker
-from app.readings import Readings
+from app.readings import Readings, now
+from app.spaces.answering.early import CLOCK_SKEW, EarlyReadings
 from app.spaces.answering.served import ServedModel
 from app.store.database import Database
 from app.store.journal import count_journal, read_journal
@@ -35,10 +36,29 @@ class LiveSpace:
         self.used_at = time.monotonic()
         self.tracking = threading.Lock()  # held for microseconds only, so the event loop may wait on it
         self.served: ServedModel | None = None
-        self.tracker: Tracker | None = None
+        self._tracker: Tracker | None = None
+        self._early: EarlyReadings | None = None
         if space.active_version is not None:
             self.served = served = ServedModel.load(connection, space, self.sensors, space.active_version)
-            self.tracker = Tracker(served.model, served.inputs(served.history(connection, self.newest, self.newest)))
+            self._tracker = Tracker(served.model, served.inputs(served.history(connection, self.newest, self.newest)))
+            if self.has_lost_the_present:
+                self._early = EarlyReadings(connection, served, self.newest)
+
+    @property
+    def has_lost_the_present(self) -> bool:
+        """Whether readings have got ahead of the clock since it was loaded. Loading it again mends that."""
+        at, early = now(), self._early
+        return bool(self.served) and self.newest > at + CLOCK_SKEW and not (early and early.covers(at))
+
+    def tracker_for(self, at: int | None) -> tuple[int, Tracker | None]:
+        """The moment meant, where None is now, and the tracker that can answer for it. Hold `tracking`."""
+        if at is not None:
+            return at, self._tracker if at >= self.newest else None
+        if self.newest <= (at := now()) + CLOCK_SKEW:
+            return max(at, self.newest), self._tracker
+        if self._early and self._early.covers(at):
+            return self._early.advance(at), self._early.tracker
+        return at, None
 
     @property
     def journal_length(self) -> int:
@@ -50,11 +70,13 @@ class LiveSpace:
         with self.tracking:
             for entry in entries:
                 readings = {name: replace(series, units=self.sensors[name].units) for name, series in entry.items()}
-                if self.served and self.tracker:
-                    self.tracker.add(self.served.inputs(readings))
                 for name, series in readings.items():
                     self.last_times[name] = max(self.last_times[name], series.times.item(-1))
                     self.newest = max(self.newest, self.last_times[name])
+                if self.served and self._tracker:
+                    self._tracker.add(inputs := self.served.inputs(readings))
+                    if self._early:
+                        self._early.add(inputs)
             self.revision = max(self.revision, revision)
 
 
@@ -99,8 +121,10 @@ class LiveSpaces:
             elif seen < space.revision:
                 entries = read_journal(connection, space.id, seen)
                 live.absorb([{n: entries[s.id] for n, s in live.sensors.items() if s.id in entries}], space.revision)
-            else:
+            elif not live.has_lost_the_present:
                 return live
+            if live.has_lost_the_present:
+                live = self._keep(LiveSpace(connection, space), replacing=live)
         self.announce(name)
         return live
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from app.estimator import Tracker
-from app.readings import MINUTE, iso_time, now
+from app.readings import iso_time
 from app.spaces.answering.live import LiveSpace
 from app.spaces.answering.served import Overlay, ServedModel
 from app.spaces.service import Service
@@ -13,7 +13,6 @@ from app.spaces.service import Service
 Row: TypeAlias = dict[str, Any]
 
 NO_MODEL = "This space has no model yet. Send its history to POST /fit, or keep sending readings: it needs 6 hours."
-CLOCK_SKEW = MINUTE
 
 
 @dataclass(slots=True)
@@ -28,13 +27,13 @@ class Question:
 
 def predict_from_memory(live: LiveSpace, question: Question) -> Row | None:
     """Never waits for the database. None where the answer needs it: for the past, or for another version."""
-    served, tracker = live.served, live.tracker
-    if served is None or tracker is None or question.version not in (None, served.number):
+    served = live.served
+    if served is None or question.version not in (None, served.number):
         return None
     overlay = _renamed(question.overlay, live)
     with live.tracking:
-        at = _moment(live, question)
-        if at < live.newest:
+        at, tracker = live.tracker_for(question.at)
+        if tracker is None:
             return None
         row = tracker.predict(at, served.overlay_inputs(overlay), question.explain)
     return _prediction(live, at, row, served, overlay)
@@ -45,8 +44,9 @@ def predict_one(service: Service, name: str, question: Question) -> Row:
     live = service.live.current(name)
     if row := predict_from_memory(live, question):
         return row
-    at, overlay = _moment(live, question), _renamed(question.overlay, live)
-    served = served_model(service, live, question.version)
+    with live.tracking:
+        at, _ = live.tracker_for(question.at)
+    served, overlay = served_model(service, live, question.version), _renamed(question.overlay, live)
     if served is None:
         return _prediction(live, at, no_answer(NO_MODEL), None, {})
     with service.database.read() as connection:
@@ -68,14 +68,6 @@ def misnamed(names: Collection[str], served: ServedModel) -> str | None:
     if not names or any(name in served.sensors for name in names):
         return None
     return f"This space has none of the sensors that were sent. Its model uses: {', '.join(served.feeds)}."
-
-
-def _moment(live: LiveSpace, question: Question) -> int:
-    """A hub's clock may run a little ahead of ours. Its newest reading must count all the same."""
-    if question.at is not None:
-        return question.at
-    at = now()
-    return live.newest if at < live.newest <= at + CLOCK_SKEW else at
 
 
 def _renamed(overlay: Overlay, live: LiveSpace) -> Overlay:

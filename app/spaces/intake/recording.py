@@ -11,11 +11,12 @@ import numpy as np
 from app.errors import NotFoundError, OccupancyError, UnavailableError
 from app.formats import ReadOptions, Upload, read_upload
 from app.readings import MINUTE, Labels, Readings, Series, now
+from app.readings.times import MAX_TIME_AHEAD
+from app.spaces.answering.early import CLOCK_SKEW
 from app.spaces.answering.live import LiveSpace
-from app.spaces.answering.predictions import CLOCK_SKEW
 from app.spaces.intake.groups import Group
 from app.spaces.intake.report import LABEL, UploadReport, report_upload
-from app.spaces.intake.uploads import MAX_TIME_AHEAD, store_upload, under_present_names
+from app.spaces.intake.uploads import store_upload, under_present_names
 from app.spaces.service import Service
 from app.store.journal import append_journal
 from app.store.readings import Added, add_readings
@@ -105,7 +106,7 @@ def _journal(service: Service, live: LiveSpace, group: Group) -> int:
     if not entries or not append_journal(service.database, live.space.id, seen, seen + len(entries), rows):
         return 0
     live.absorb(entries, seen + len(entries))
-    if service.live.cached(name) is not live:
+    if service.live.cached(name) is not live or live.has_lost_the_present:
         service.catch_up(name)
     service.live.announce(name)
     reports = [

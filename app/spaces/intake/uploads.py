@@ -8,7 +8,8 @@ from sqlalchemy import Connection
 
 from app.errors import InvalidInputError, TooLargeError
 from app.formats import MAX_SENSORS, ReadOptions, Upload, read_upload
-from app.readings import DAY, Series, now, sensor_name
+from app.readings import Series, now, sensor_name
+from app.readings.times import MAX_TIME_AHEAD
 from app.spaces.intake.report import LABEL, UploadReport, report_upload
 from app.spaces.jobs import JobView, queue_training
 from app.spaces.sensors import joined
@@ -19,8 +20,6 @@ from app.store.sensors import load_sensors, update_sensor
 from app.store.spaces import Space, find_space, lock_space, update_space
 from app.store.vectors import add_vectors
 
-# Further ahead than any wrong time zone could put a reading.
-MAX_TIME_AHEAD = DAY
 _TRUTH = re.compile(r"labels?|(ground[ _-])?truth", re.IGNORECASE)
 
 
