@@ -15,7 +15,7 @@ from app.store.links import Feed, Link
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.5, 5
 _REFUSED_RETRY_SECONDS = 600  # Home Assistant bans an address that keeps failing to sign in
-_FAREWELL_SECONDS = 3
+FAREWELL_SECONDS = 3
 log = logging.getLogger(__name__)
 
 
@@ -41,8 +41,15 @@ class Duty(ABC):
     async def work(self) -> None:
         """Connect, `report` it, and go on until the connection fails."""
 
-    def start(self, on_report: Callable[[], None]) -> None:
-        self._on_report = on_report
+    def adopt(self, feeds: list[Feed]) -> bool:
+        """Go on with other feeds. False if that takes a new start."""
+        return False
+
+    async def let_go(self, feeds: list[Feed]) -> None:  # noqa: B027 - most have nothing to do
+        """Called after `stop`, with the feeds that the user has dropped."""
+
+    def start(self, wake_linker: Callable[[], None]) -> None:
+        self.wake_linker = wake_linker
         self._task = asyncio.create_task(self._keep_working())
 
     async def stop(self, ending: Ending) -> None:
@@ -56,7 +63,7 @@ class Duty(ABC):
                 log.warning("%s: %s", self.link.hub, error)
             else:
                 log.info("%s: connected", self.link.hub, extra={"duty": type(self).__name__})
-            self._on_report()
+            self.wake_linker()
 
     async def _keep_working(self) -> None:
         delay = _FIRST_RETRY_SECONDS
@@ -90,6 +97,6 @@ async def until_one_ends(*parts: Coroutine[Any, Any, object]) -> None:
 async def _cancel(task: asyncio.Task[Any]) -> None:
     """Again and again, because a task may be stuck in its farewell, or a library may swallow the first."""
     while task.cancel():
-        await asyncio.wait([task], timeout=_FAREWELL_SECONDS)
+        await asyncio.wait([task], timeout=FAREWELL_SECONDS)
     if not task.cancelled():
         task.exception()  # seen, so that asyncio does not log it

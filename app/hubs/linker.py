@@ -73,10 +73,14 @@ class Linker:
         followed = frozenset(feed.space for kind, (_, feeds) in wanted.items() if kind.catches_up for feed in feeds)
         was_following, removed = any(kind.catches_up for kind in self._duties), False
         for kind, duty in list(self._duties.items()):
-            if wanted.get(kind) != (duty.link, duty.feeds):
-                ending = Ending.HANDED_OVER if plan is None else _ending(duty.link, wanted.get(kind))
-                await self._duties.pop(kind).stop(ending)
-                removed |= ending is Ending.REMOVED and kind.publishes
+            link, feeds = wanted.get(kind, (None, []))
+            if link == duty.link and (feeds == duty.feeds or duty.adopt(feeds)):
+                continue
+            ending = Ending.HANDED_OVER if plan is None else _ending(duty.link, link)
+            await self._duties.pop(kind).stop(ending)
+            if plan is not None:
+                await duty.let_go([old for old in duty.feeds if all(old.id != feed.id for feed in feeds)])
+            removed |= ending is Ending.REMOVED and kind.publishes
         # A new choice of areas is no reason to make the other areas' entities flicker.
         self._changes.set_behind(followed & self._changes.behind if was_following else followed)
         if removed and wanted:
@@ -118,7 +122,7 @@ def _duties_of(connection: Connection, links: dict[str, Link]) -> Plan:
     return plan
 
 
-def _ending(old: Link, new: tuple[Link, list[Feed]] | None) -> Ending:
+def _ending(old: Link, new: Link | None) -> Ending:
     """Entities stay only where the next connection will publish them again."""
-    same_place = new is not None and (new[0].url, new[0].options) == (old.url, old.options)
+    same_place = new is not None and (new.url, new.options) == (old.url, old.options)
     return Ending.UNAVAILABLE if same_place else Ending.REMOVED

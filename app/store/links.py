@@ -77,9 +77,10 @@ def delete_link(connection: Connection, hub: Hub) -> None:
     connection.execute(delete(links).where(links.c.hub == hub))
 
 
-def list_feeds(connection: Connection, hub: Hub) -> list[Feed]:
+def list_feeds(connection: Connection, hub: Hub, *, lock: bool = False) -> list[Feed]:
+    """lock: their spaces. Deleting a space locks it before its feeds, and the other order would deadlock."""
     query = select(feeds, spaces.c.name).join(spaces).where(feeds.c.hub == hub).order_by(feeds.c.id)
-    return [Feed(*row) for row in connection.execute(query)]
+    return [Feed(*row) for row in connection.execute(query.with_for_update(of=spaces) if lock else query)]
 
 
 def add_feed(connection: Connection, hub: Hub, space_id: int, source: str, options: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ def followed(*entities):
     areas = sort_into_areas(
         [{"area_id": "den", "name": "Den"}],
         [{"id": device, "area_id": "den"} for device in "ab"],
-        [plain | {"entity_id": id_, "unique_id": id_} | entry for id_, _, entry in entities],
+        [plain | {"id": id_, "entity_id": id_, "unique_id": id_} | entry for id_, _, entry in entities],
         [{"entity_id": id_, "attributes": {"device_class": kind}} for id_, kind, _ in entities],
     )
     return areas["den"].followed(None)

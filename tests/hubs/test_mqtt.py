@@ -3,12 +3,14 @@
 import json
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from app.errors import UnavailableError
-from app.hubs.mqtt import subscriber
+from app.hubs import intake
 from app.readings import HOUR, now
+from app.store.spaces import delete_space
 from tests.hubs.linking import put, refusal, use_broker, values
 from tests.support.processes import Server
 from tests.support.rooms import END, as_csv, room
@@ -182,7 +184,7 @@ def test_a_waiting_message_outlives_a_lost_connection(api, broker, monkeypatch):
             raise UnavailableError("The database is down.")
 
     with monkeypatch.context() as outage:
-        outage.setattr(subscriber, "record_readings", down)
+        outage.setattr(intake, "record_readings", down)
         broker.publish("hall/pir", "ON")
         eventually(lambda: tried)
         broker.stop()
@@ -200,13 +202,61 @@ def test_a_name_that_no_export_could_carry_is_reported(api, broker):
 
 
 def test_readings_that_hit_a_fault_do_not_hold_up_later_ones(api, broker, monkeypatch):
-    settle, record = subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"}), subscriber.record_readings
+    settle, record = subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"}), intake.record_readings
 
     def faulty(service, space, readings, **options):
         if space == "Hall":
             raise RuntimeError
         return record(service, space, readings, **options)
 
-    monkeypatch.setattr(subscriber, "record_readings", faulty)
+    monkeypatch.setattr(intake, "record_readings", faulty)
     broker.publish("hall/pir", "ON")
     settle()
+
+
+def test_a_change_of_topics_loses_no_message(api, broker, monkeypatch):
+    hall = {"topic": "hall/pir", "space": "Hall"}
+    subscribe(api, broker, hall)
+    tried = []
+
+    def down(_, space, *__, **___):
+        tried.append(space)
+        raise UnavailableError("The database is busy.")
+
+    with monkeypatch.context() as outage:
+        outage.setattr(intake, "record_readings", down)
+        broker.publish("hall/pir", "0")
+        eventually(lambda: tried)
+        for number in range(1, 30):
+            put(api, "mqtt/topics", topics=[hall, {"topic": f"other/{number}", "space": "Other"}])
+            broker.publish("hall/pir", str(number))
+    has(api, "Hall", {"hall_pir": list(range(30))})
+
+
+def test_a_replaced_device_that_goes_offline_does_not_blank_its_successor(api, broker):
+    settle = subscribe(api, broker, {"topic": "zigbee2mqtt/+", "space": "Hall"})
+    for device, value in (("old", 20), ("new", 21)):
+        broker.publish(f"zigbee2mqtt/{device}", json.dumps({"temperature": value}))
+    settle()
+    api.patch("/spaces/Hall/sensors/new_temperature", json={"name": "old_temperature"}).raise_for_status()
+    broker.publish("zigbee2mqtt/old/availability", "offline")
+    settle()
+    assert values(api, "Hall") == {"old_temperature": [20, 21]}
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_topics_can_be_set_while_their_space_is_being_deleted(api, broker, service):
+    topics = [{"topic": "hall/pir", "space": "Hall"}]
+    use_broker(api, broker)
+    put(api, "mqtt/topics", topics=topics)
+
+    def is_waiting():
+        with service.database.read() as connection:
+            return connection.exec_driver_sql("SELECT count(*) FROM pg_locks WHERE NOT granted").scalar()
+
+    with ThreadPoolExecutor() as threads:
+        with service.changing("Hall") as (connection, space):
+            setting = threads.submit(put, api, "mqtt/topics", topics=topics)
+            eventually(is_waiting)
+            delete_space(connection, space.id)
+        assert len(setting.result()["topics"]) == 1

@@ -21,8 +21,9 @@ _COMPUTING = ("template", "group", "bayesian", "threshold", "area_occupancy", "m
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """objection: why it is left out by default."""
+    """key: the registry's, which lasts when the id is changed. objection: why it is left out by default."""
 
+    key: str
     entity_id: str
     name: str
     kind: Kind
@@ -84,7 +85,7 @@ def _entities(entries: list[Entry], states: dict[str, Entry]) -> list[Entity]:
         unit = attributes.get("unit_of_measurement")
         kind = sensor_kind(entity_id, Series.of((), (), ((0, unit),) if unit else (), attributes.get("device_class")))
         name = str(attributes.get("friendly_name") or entity_id)
-        entities.append(Entity(entity_id, name, kind, unit, _objection(entry, attributes, kind, lamps)))
+        entities.append(Entity(entry["id"], entity_id, name, kind, unit, _objection(entry, attributes, kind, lamps)))
     return entities
 
 

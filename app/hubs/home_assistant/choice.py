@@ -1,6 +1,6 @@
 """Check the areas and entities that a user asks for against what Home Assistant has."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
@@ -9,8 +9,8 @@ from app.formats import MAX_SENSORS
 from app.hubs.home_assistant.areas import OURS, Area
 from app.store.links import Feed
 
-# A feed's entities to `include` and to `exclude`.
-Options: TypeAlias = dict[str, list[str]]
+# A feed's entities to `include` and to `exclude`, and the `ids` that its area has had.
+Options: TypeAlias = dict[str, Any]
 
 
 class Choice(BaseModel, extra="forbid"):
@@ -32,7 +32,7 @@ def chosen_areas(areas: dict[str, Area], feeds: dict[str, Feed], choice: Choice)
     elif not (chosen := [area for area in areas.values() if usable[area.id]]):
         raise InvalidInputError("No area has a useful entity. In Home Assistant, assign your sensors to areas first.")
     for area in chosen:
-        if not usable[area.id]:
+        if not usable[area.id] and area.id not in feeds:  # one that has lost its sensors must not block the others
             raise InvalidInputError(f"The area {area.name!r} has no entity to follow. Include one, or add a sensor.")
         if len(usable[area.id]) > MAX_SENSORS:
             raise TooLargeError(f"A space can have {MAX_SENSORS} sensors, and {area.name!r} has more. Exclude some.")
@@ -65,7 +65,7 @@ def _check_entities(areas: dict[str, Area], choice: Choice) -> None:
 def _options(area: Area, feed: Feed | None, choice: Choice) -> Options:
     old: Options = feed.options if feed else {"include": [], "exclude": []}
     include, exclude = area.ids.intersection(choice.include), area.ids.intersection(choice.exclude)
-    return {
+    return old | {
         "include": sorted({*old["include"], *include} - exclude),
         "exclude": sorted({*old["exclude"], *exclude} - include),
     }

@@ -5,16 +5,23 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from app.errors import NotFoundError, TooLargeError
 from app.formats.home_assistant import read_history
+from app.hubs.changes import Changes
 from app.hubs.duty import Duty, until_one_ends
 from app.hubs.home_assistant.areas import read_areas
 from app.hubs.home_assistant.history import await_recorder, copy_history, mark_synced
+from app.hubs.home_assistant.registry import RegistryWatch
+from app.hubs.home_assistant.renaming import track_ids
 from app.hubs.home_assistant.session import Inbox, Session, open_session
-from app.readings import SECOND, now
-from app.spaces.intake.recording import record_readings
+from app.hubs.intake import Intake
+from app.readings import SECOND, Readings, Series, now
+from app.spaces.service import Service
+from app.store.links import Feed, Link
 
-# How often the marks move up, and the areas are searched for new entities.
+# How often the marks move up, and the areas are searched for entities that have become useful.
 _REVIEW_SECONDS = 300
 
 # States as the history API gives them, by entity.
@@ -24,19 +31,44 @@ States = dict[str, list[dict[str, Any]]]
 class Follower(Duty):
     catches_up = True
 
+    def __init__(self, service: Service, changes: Changes, link: Link, feeds: list[Feed]) -> None:
+        super().__init__(service, changes, link, feeds)
+        self._intake = Intake(service)
+
     async def work(self) -> None:
         try:
             async with open_session(self.link.url, self.link.secret) as session:
+                self._registry = await RegistryWatch.of(session)
                 while True:
                     await self._follow(session, await self._choose_entities(session))
         except Exception:
             self.changes.set_behind(frozenset(feed.space for feed in self.feeds))
             raise
 
+    async def let_go(self, feeds: list[Feed]) -> None:
+        """Their last values would otherwise go on saying "empty"."""
+        for feed in feeds:
+            ended = {entity: Series.of([now()], [np.nan]) for entity in feed.synced}
+            with suppress(NotFoundError, TooLargeError):
+                await asyncio.to_thread(self._intake.record, feed.space, ended)
+
     async def _choose_entities(self, session: Session) -> dict[int, list[str]]:
         """By feed."""
         areas = await read_areas(session) if self.feeds else {}
-        return {feed.id: areas[feed.source].followed(feed) if feed.source in areas else [] for feed in self.feeds}
+        present, outdated = [(feed, areas[feed.source]) for feed in self.feeds if feed.source in areas], False
+        for feed, area in present:
+            with suppress(NotFoundError):
+                outdated |= await asyncio.to_thread(track_ids, self.service, feed, area)
+        if outdated:  # the linker starts a successor, with the feeds as they are now
+            self.wake_linker()
+            await session.fail_when_closed()
+        self._moved = {
+            entity.entity_id
+            for feed, area in present
+            for entity in area.entities
+            if any(entity.key in other.options.get("ids", ()) for other in self.feeds if other is not feed)
+        }
+        return {feed.id: [] for feed in self.feeds} | {feed.id: area.followed(feed) for feed, area in present}
 
     async def _follow(self, session: Session, chosen: dict[int, list[str]]) -> None:
         """Returns when the choice of entities has changed. Subscribing comes first, so that no gap is left."""
@@ -46,7 +78,7 @@ class Follower(Duty):
         inbox = await session.subscribe("subscribe_entities", entity_ids=list(spaces)) if spaces else None
         if inbox:
             present: dict[str, dict[str, Any]] = {}
-            await self._store_next(inbox, present, spaces)
+            await self._store_next(inbox, present, spaces, is_first=True)
             parts.append(lambda: self._store_changes(inbox, present, spaces))
         self.report()
         await until_one_ends(self._catch_up_and_review(session, chosen), *(part() for part in parts))
@@ -57,7 +89,9 @@ class Follower(Duty):
         while True:
             await self._store_next(inbox, present, spaces)
 
-    async def _store_next(self, inbox: Inbox, present: dict[str, dict[str, Any]], spaces: dict[str, str]) -> None:
+    async def _store_next(
+        self, inbox: Inbox, present: dict[str, dict[str, Any]], spaces: dict[str, str], *, is_first: bool = False
+    ) -> None:
         """All the events that are waiting go into one write for each space."""
         by_space: dict[str, States] = {}
         while True:
@@ -66,13 +100,13 @@ class Follower(Duty):
             if inbox.queue.empty():
                 break
         for space, states in by_space.items():
-            await asyncio.to_thread(self._store, space, states)
+            await asyncio.to_thread(self._store, space, states, is_first)
 
-    def _store(self, space: str, states: States) -> None:
+    def _store(self, space: str, states: States, is_first: bool) -> None:
         # A deleted space stays deleted, and a full one is reported by the copying of history.
         with suppress(NotFoundError, TooLargeError):
-            if readings := read_history(states):
-                record_readings(self.service, space, readings, create=False)
+            readings = read_history(states)
+            self._intake.record(space, _resumed(readings, self._intake.latest(space)) if is_first else readings)
 
     async def _catch_up_and_review(self, session: Session, chosen: dict[int, list[str]]) -> None:
         if any(chosen.values()):
@@ -81,7 +115,7 @@ class Follower(Duty):
         for index in sorted(range(len(self.feeds)), key=lambda index: not self.feeds[index].synced):
             feed = self.feeds[index]
             try:
-                await copy_history(self.service, session, feed, chosen[feed.id])
+                await copy_history(self._intake, session, feed, chosen[feed.id], self._moved)
                 await self._mark(index, chosen)
             except NotFoundError:
                 continue
@@ -90,7 +124,7 @@ class Follower(Duty):
             else:
                 self.changes.set_behind(self.changes.behind - {feed.space})
         while True:
-            await asyncio.sleep(_REVIEW_SECONDS)
+            await self._registry.wait(_REVIEW_SECONDS)
             if await self._choose_entities(session) != chosen:
                 return
             for index, feed in enumerate(self.feeds):
@@ -101,6 +135,15 @@ class Follower(Duty):
         feed = self.feeds[index]
         synced = await asyncio.to_thread(mark_synced, self.service, feed, chosen[feed.id], now())
         self.feeds[index] = replace(feed, synced=synced)
+
+
+def _resumed(present: Readings, stored: Readings) -> Readings:
+    """A value that has held all along takes the place of the "unavailable" that we stored when we lost sight of it."""
+    return present | {
+        name: replace(series.take(slice(-1, None)), times=last.times)
+        for name, series in present.items()
+        if (last := stored.get(name)) and np.isnan(last.values[-1]) and last.times[-1] > series.times[-1]
+    }
 
 
 def apply_event(present: dict[str, dict[str, Any]], event: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:

@@ -1,6 +1,7 @@
 """Connect to Home Assistant, and choose its areas."""
 
 import asyncio
+import itertools
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Literal
@@ -151,13 +152,20 @@ def _load(service: Service) -> tuple[Link, dict[str, Feed]]:
 def _save_choice(service: Service, chosen: list[tuple[Area, Options]], timezone: str) -> None:
     with service.database.write() as connection:
         links.get_link(connection, _HUB, lock=True)
-        feeds = {feed.source: feed for feed in links.list_feeds(connection, _HUB)}
+        feeds = {feed.source: feed for feed in links.list_feeds(connection, _HUB, lock=True)}
+        taken = {feeds[area.id].space for area, _ in chosen if area.id in feeds}
         for area, options in chosen:
             if (feed := feeds.pop(area.id, None)) is None:
-                space = lock_space(connection, space_name(area.name), create=True)
+                space = lock_space(connection, _free_name(area.name, taken), create=True)
                 update_space(connection, space.id, timezone=space.timezone or timezone)
                 links.add_feed(connection, _HUB, space.id, area.id, options)
             elif options != feed.options:
                 links.update_feed(connection, feed.id, options=options, ready=False)
         for feed in feeds.values():
             links.delete_feed(connection, feed.id)
+
+
+def _free_name(area: str, taken: set[str]) -> str:
+    """A space keeps its name when its area is renamed, so another area may come to have that name."""
+    names = (space_name(area if number == 1 else f"{area} {number}") for number in itertools.count(1))
+    return next(name for name in names if name not in taken)

@@ -91,8 +91,11 @@ def choose_topics(service: Service, given: Topics) -> None:
     """Replaces the whole choice, and creates the spaces that it names."""
     with service.database.write() as connection:
         links.get_link(connection, Hub.MQTT, lock=True)
-        for feed in links.list_feeds(connection, Hub.MQTT):
-            links.delete_feed(connection, feed.id)
-        for (name, _), topic in sorted({(space_name(t.space), t.topic): t for t in given.topics}.items()):
-            space = lock_space(connection, name, create=True)
-            links.add_feed(connection, Hub.MQTT, space.id, topic.topic, topic.model_dump(include={"format", "sensor"}))
+        wanted = {(space_name(t.space), t.topic): t.model_dump(include={"format", "sensor"}) for t in given.topics}
+        for feed in links.list_feeds(connection, Hub.MQTT, lock=True):
+            if wanted.get((feed.space, feed.source)) == feed.options:
+                del wanted[feed.space, feed.source]
+            else:
+                links.delete_feed(connection, feed.id)
+        for (name, topic), options in sorted(wanted.items()):
+            links.add_feed(connection, Hub.MQTT, lock_space(connection, name, create=True).id, topic, options)
