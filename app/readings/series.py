@@ -54,13 +54,14 @@ class Series:
         first, stop = np.searchsorted(self.times, [start, end], side="right")
         return self.take(slice(max(first - 1, 0), stop))
 
-    def merged(self, newer: "Series") -> "Series":
-        """Both histories. Where they share a time, `newer` wins."""
+    def merged(self, *newer: "Series") -> "Series":
+        """All these histories. Where they share a time, the last given wins."""
+        parts = (self, *newer)
         return Series.of(
-            np.concatenate([self.times, newer.times]),
-            np.concatenate([self.values, newer.values]),
-            self.units + newer.units,
-            newer.device_class or self.device_class,
+            np.concatenate([part.times for part in parts]),
+            np.concatenate([part.values for part in parts]),
+            tuple(span for part in parts for span in part.units),
+            next((part.device_class for part in reversed(parts) if part.device_class), None),
         )
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from app.readings.series import Series
+from app.readings.series import Series, Values
 
 # unit: (standard unit, scale, offset), so that standard = value * scale + offset
 _CONVERSIONS = {
@@ -29,6 +29,7 @@ _CONVERSIONS = {
     "μg/m3": ("μg/m3", 1.0, 0.0),
     "mg/m3": ("μg/m3", 1e3, 0.0),
 }
+_ROOM_TEMPERATURES = {"°C": (5, 40), "°F": (41, 104)}
 _SPELLINGS = {unit.lower(): unit for unit in _CONVERSIONS} | {
     "c": "°C",
     "oc": "°C",
@@ -62,6 +63,15 @@ def conversion(source: str | None, target: str | None) -> tuple[float, float]:
         return 1.0, 0.0
     (_, scale, offset), (_, target_scale, target_offset) = _CONVERSIONS[source], _CONVERSIONS[target]
     return scale / target_scale, (offset - target_offset) / target_scale
+
+
+def room_scale(values: Values) -> str | None:
+    """°C or °F, if nearly all of these are the temperatures of a room in it. No number is that in both."""
+    known = values[np.isfinite(values)]
+    if not len(known):
+        return None
+    low, high = np.quantile(known, [0.02, 0.98])
+    return next((unit for unit, (cold, hot) in _ROOM_TEMPERATURES.items() if cold <= low <= high <= hot), None)
 
 
 def in_unit(series: Series, target: str) -> Series:

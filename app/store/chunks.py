@@ -8,6 +8,7 @@ from app.store.packing import pack_readings, unpack_readings
 from app.store.tables import chunks
 
 CHUNK_READINGS = 2048
+PAGE_CHUNKS = 64
 
 _OF_SENSOR = chunks.c.sensor_id == bindparam("sensor")
 _EARLIER = chunks.alias()
@@ -31,6 +32,15 @@ def read_chunks(connection: Connection, sensor_id: int, start: int, end: int) ->
     if not pieces:
         return Series.of((), ())
     return Series(np.concatenate([times for times, _ in pieces]), np.concatenate([values for _, values in pieces]))
+
+
+def page_end(connection: Connection, sensor_ids: list[int], start: int, end: int) -> int:
+    """How far towards `end` these sensors can be read from `start`, so that they give about `PAGE_CHUNKS` in all."""
+    later = _OF_SENSOR & (chunks.c.first_at > start) & (chunks.c.first_at <= end)
+    share = PAGE_CHUNKS // max(len(sensor_ids), 1)
+    next_page = select(chunks.c.first_at).where(later).order_by(chunks.c.first_at).offset(share).limit(1)
+    found = (connection.scalar(next_page, {"sensor": sensor_id}) for sensor_id in sensor_ids)
+    return min((at - 1 for at in found if at is not None), default=end)
 
 
 def merge_into_chunks(connection: Connection, sensor_id: int, series: Series) -> tuple[int, int]:

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from app.readings import Readings, Series, Times
+from app.readings import DAY, Readings, Series, Times
 from app.readings.series import UnitSpans, merge_units
-from app.readings.units import in_unit, standard_unit
-from app.store.chunks import merge_into_chunks, read_chunks
+from app.readings.units import in_unit, room_scale, standard_unit
+from app.store.chunks import merge_into_chunks, page_end, read_chunks
 from app.store.journal import clear_journal, read_journal
-from app.store.sensors import Sensor, add_sensor, load_sensors, update_sensor
+from app.store.sensors import Sensor, add_sensor, load_sensors, newest_time, update_sensor
 
 EARLIEST, LATEST = -(2**62), 2**62
+_FEWEST_TO_TELL = 24  # a live reading with no unit is in the one that its sensor last reported
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +30,38 @@ def load_readings(
     connection: Connection, sensors: Iterable[Sensor], start: int = EARLIEST, end: int = LATEST
 ) -> Readings:
     """Readings from `start` to `end`, and the one that holds at `start`. Sensors with none are left out."""
-    wanted = list(sensors)
+    return _load(connection, list(sensors), [(start, end)])
+
+
+def load_periods(connection: Connection, sensors: Iterable[Sensor], starts: Times, ends: Times) -> Readings:
+    """`load_readings` for each of many periods, without what lies between them."""
+    wanted = {sensor.name: sensor for sensor in sensors if sensor.first_at is not None}
+    if not wanted or not len(starts):
+        return {}
+    known = min(sensor.first_at or 0 for sensor in wanted.values()), newest_time(wanted)
+    order = np.argsort(starts)
+    starts, reach = starts[order].clip(*known), np.maximum.accumulate(ends[order])
+    gaps = np.flatnonzero(starts[1:] > np.maximum(reach[:-1], known[0]))
+    periods = zip(starts[np.append(0, gaps + 1)].tolist(), reach[np.append(gaps, -1)].tolist(), strict=True)
+    return _load(connection, list(wanted.values()), list(periods))
+
+
+def load_page(connection: Connection, sensor: Sensor, start: int, end: int) -> tuple[Series, int]:
+    """The first of its readings from `start` to `end`, and where the next page starts."""
+    end = page_end(connection, [sensor.id], start, end)
+    series = load_readings(connection, [sensor], start, end).get(sensor.name) or Series.of((), ())
+    return series.take(series.times >= start), end + 1
+
+
+def _load(connection: Connection, wanted: list[Sensor], periods: list[tuple[int, int]]) -> Readings:
     tails = read_journal(connection, wanted[0].space_id) if wanted else {}
     readings = {}
     for sensor in wanted:
-        series = read_chunks(connection, sensor.id, start, end)
-        series = (series.merged(tails[sensor.id]) if sensor.id in tails else series).between(start, end)
-        if len(series):
+        parts = []
+        for start, end in periods:
+            series = read_chunks(connection, sensor.id, start, end)
+            parts.append((series.merged(tails[sensor.id]) if sensor.id in tails else series).between(start, end))
+        if len(series := Series.merged(*parts) if parts[1:] else parts[0]):
             readings[sensor.name] = replace(series, units=sensor.units, device_class=sensor.device_class)
     return readings
 
@@ -60,6 +86,7 @@ def _add_series(connection: Connection, sensor: Sensor, series: Series) -> Added
         update_sensor(connection, sensor.id, device_class=series.device_class)
     if not len(series):
         return Added()
+    sensor, series = _with_scales_told(connection, sensor, series)
     series = _fitted_between_stored(connection, sensor, series)
     added = Added(*merge_into_chunks(connection, sensor.id, series))
     first, last = int(series.times[0]), int(series.times[-1])
@@ -72,6 +99,22 @@ def _add_series(connection: Connection, sensor: Sensor, series: Series) -> Added
         last_at=last if sensor.last_at is None else max(last, sensor.last_at),
     )
     return added
+
+
+def _with_scales_told(connection: Connection, sensor: Sensor, series: Series) -> tuple[Sensor, Series]:
+    """Readings with no unit take that of the others, unless they are a room's temperatures, which tell their own."""
+    units = sensor.units + series.units
+    if sensor.first_at is None or sensor.last_at is None or bool(sensor.units) == bool(series.units):
+        return sensor, series
+    if standard_unit(units[-1][1]) != "°C" or (sensor.units and len(series) < _FEWEST_TO_TELL):
+        return sensor, series
+    stored = replace(read_chunks(connection, sensor.id, sensor.last_at - 7 * DAY, LATEST), units=sensor.units)
+    named, bare = (stored, series) if sensor.units else (series, stored)
+    if room_scale(in_unit(named, "°C").values) != "°C" or not (scale := room_scale(bare.values)):
+        return sensor, series
+    if sensor.units:
+        return sensor, replace(series, units=((int(series.times[0]), scale),))
+    return replace(sensor, units=((sensor.first_at, scale),)), series
 
 
 def _fitted_between_stored(connection: Connection, sensor: Sensor, series: Series) -> Series:
