@@ -1,6 +1,5 @@
 """Teach a space."""
 
-import re
 from typing import Annotated, Self
 
 import orjson
@@ -11,16 +10,16 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_valid
 from app.access.roles import Role
 from app.api.dependencies import SPACE_PATH, Id, PathSpace, QuerySpace, TheService, needs
 from app.api.problems import describe_invalid
-from app.errors import InvalidInputError
+from app.errors import InvalidInputError, TooLargeError
 from app.formats import read_time
-from app.readings import DAY, Labels, now
+from app.readings import Labels, now
+from app.readings.labels import DATE_ALONE
 from app.spaces import teaching
 from app.spaces.fields import Timestamp, View
 from app.spaces.service import Service
 from app.spaces.teaching import LabelView
 
-_DATE_ALONE = re.compile(r"\d+[-./]\d+[-./]\d+")
-_MAX_DAYS = 300  # under a year, so that a mistyped one is caught
+MAX_LABELS_A_REQUEST = 10_000
 
 router = APIRouter(tags=["Teaching"])
 
@@ -36,7 +35,7 @@ class NewLabel(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     def _says_one_thing(self) -> Self:
         if (self.start is None) != (self.end is None) or (self.start is not None and self.at is not None):
             raise ValueError("give either at, or both start and end")
-        if date := next((text for text in (self.at, self.end) if text and _DATE_ALONE.fullmatch(text.strip())), None):
+        if date := next((text for text in (self.at, self.end) if text and DATE_ALONE.fullmatch(text.strip())), None):
             raise ValueError(f"{date} could mean that day or only its first moment; add a time of day")
         if self.occupied is None and self.count is None:
             raise ValueError("give occupied, a count, or both")
@@ -51,8 +50,6 @@ class NewLabel(BaseModel, extra="forbid", coerce_numbers_to_str=True):
         start, end = read_time(self.start, timezone), read_time(self.end, timezone)
         if start > end:
             raise InvalidInputError(f"A label starts at {self.start}, after its end.")
-        if end - start > _MAX_DAYS * DAY:
-            raise InvalidInputError(f"The label from {self.start} lasts over {_MAX_DAYS} days. Check its years.")
         return start, end
 
 
@@ -98,7 +95,12 @@ def _add_labels(service: Service, space: str, body: bytes) -> StoredLabels:
     """The body is read here, whatever its declared type, because hubs send JSON as octet-stream."""
     try:
         given = orjson.loads(body.decode("utf-8-sig"))
-        stated = _LABELS.validate_python(given.get("labels", [given]) if isinstance(given, dict) else given)
+        listed = given.get("labels", [given]) if isinstance(given, dict) else given
+        if isinstance(listed, list) and len(listed) > MAX_LABELS_A_REQUEST:
+            raise TooLargeError(
+                f"A request can have {MAX_LABELS_A_REQUEST:,} labels. Send them in pieces, or as CSV to POST /fit."
+            )
+        stated = _LABELS.validate_python(listed)
     except ValidationError as error:
         raise InvalidInputError(describe_invalid(error)) from error
     except ValueError as error:

@@ -110,8 +110,9 @@ _THINGS = {
     "shower toilet contact *kontakt reed vibration button cooktop stove toaster kettle",
     Kind.PRESSURE_MAT: "bed bett lit cama letto seng couch sofa chair seat armchair stuhl",
     Kind.SWITCH: "switch* lamp* *schalter* interrupteur plug socket outlet steckdose relay pc computer laptop monitor",
-    Kind.IGNORED: "id index row unnamed* label labels truth",
+    Kind.IGNORED: "id index row unnamed*",
 }
+_TRUTH = "label labels *truth"
 _FURNITURE = "*cupboard* cabinet* wardrobe closet fridge refrigerator freezer microwave oven dishwasher *schrank*"
 _WAY_OUT = (
     "front* main* entr* exit back* outside outer external exterior garage* patio haustu* *eingang* wohnungstu* "
@@ -140,6 +141,11 @@ def sensor_kind(name: str, series: Series) -> Kind:
     return _kind_by_shape(series) if kind is Kind.UNKNOWN else kind
 
 
+def names_truth(name: str) -> bool:
+    """As `occupancy_label` does, and `label_printer_power` does not."""
+    return _last_named(_plain(name), _WORDS | {Kind.IGNORED: _TRUTH}) is Kind.IGNORED
+
+
 def is_for_sleep(name: str) -> bool:
     return _says(_plain(name), _SLEEP)
 
@@ -147,7 +153,7 @@ def is_for_sleep(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def _declared_kind(name: str, unit: str | None, device_class: str | None) -> Kind:
     text = _plain(name)
-    named = _last_named(text, _WORDS) or _last_named(text, _THINGS)
+    named = Kind.IGNORED if names_truth(name) else _last_named(text, _WORDS) or _last_named(text, _THINGS)
     by_class = _listed(device_class, _DEVICE_CLASSES)
     by_unit = _listed(unit and standard_unit(unit), _UNITS)
     by_domain = _listed(name.partition(".")[0] if "." in name else None, _DOMAINS)

@@ -1,11 +1,14 @@
 """What people say was true."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from app.readings.series import Times, Values
+
+DATE_ALONE = re.compile(r"\d+[-./]\d+[-./]\d+")  # as a label's time, it could mean that day or its first moment
 
 
 @dataclass(frozen=True, slots=True, eq=False)

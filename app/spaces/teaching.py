@@ -1,21 +1,30 @@
 """Labels, and the questions whose answers would teach the model most."""
 
+from dataclasses import replace
+
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from app import estimator
-from app.errors import ConflictError, InvalidInputError, NotFoundError
+from app.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
+from app.formats import Skip, Upload
 from app.readings import DAY, HOUR, Labels, iso_time
 from app.spaces.answering.served import ServedModel
 from app.spaces.fields import Timestamp, View
 from app.spaces.service import Service
 from app.store import labels as stored
-from app.store.readings import load_readings
+from app.store.readings import load_periods
 from app.store.sensors import load_sensors, newest_time
 from app.store.spaces import Space
 
 # Sensors that report changes only can be silent for a night, and a label in that night is sound.
 MAX_LABEL_DISTANCE = 12 * HOUR
+MAX_LABEL_DAYS = 300  # under a year, so that a mistyped one is caught
+MAX_LABELS = 200_000  # above one a minute for a whole training window
+
+_TOO_LONG = f"lasts over {MAX_LABEL_DAYS} days"
+_TOO_FAR = f"more than {MAX_LABEL_DISTANCE // HOUR} hours from any stored reading"
 
 
 class LabelView(View):
@@ -29,9 +38,36 @@ class LabelView(View):
 
 def add_labels(service: Service, name: str, labels: Labels) -> list[LabelView]:
     """All are stored, or none. They teach at the next training."""
+    if (long := _too_long(labels)).any():
+        raise InvalidInputError(f"The label from {_first_start(labels, long)} {_TOO_LONG}. Check its years.")
     with service.changing(name) as (connection, space):
-        _require_readings_nearby(connection, space, labels)
-        return [_view(label) for label in stored.add_labels(connection, space.id, labels)]
+        if (far := _far_from_readings(connection, space, labels)).any():
+            raise InvalidInputError(
+                f"Label {far.argmax() + 1}, at {_first_start(labels, far)}, is {_TOO_FAR}, so it can teach nothing. "
+                "Check its date and time zone, or upload the readings first."
+            )
+        return [_view(label) for label in _store(connection, space, labels)]
+
+
+def store_sheet(connection: Connection, space: Space, upload: Upload) -> Upload:
+    """Store an upload's labels, and return it as it is to be reported. The space must be locked.
+
+    As in any upload, a bad row is skipped. A label with no readings near it is kept, since they may come next.
+    """
+    labels, skipped, notes = upload.labels, upload.skipped, upload.notes
+    if (long := _too_long(labels)).any():
+        if long.all() and not upload.readings:
+            raise InvalidInputError(f"Every label {_TOO_LONG}. Check the years.")
+        skipped = [*skipped, Skip(f"the label {_TOO_LONG}", int(long.sum()), f"from {_first_start(labels, long)}")]
+        labels = labels.take(~long)
+    _store(connection, space, labels)
+    if (far := _far_from_readings(connection, space, labels)).any():
+        notes = [
+            *notes,
+            f"Labels that are {_TOO_FAR} teach nothing: {far.sum():,} here, the first at {_first_start(labels, far)}. "
+            "Check their dates and the time zone, or upload those readings.",
+        ]
+    return replace(upload, labels=labels, skipped=skipped, notes=notes)
 
 
 def list_labels(service: Service, name: str) -> list[LabelView]:
@@ -58,19 +94,31 @@ def questions(service: Service, name: str, limit: int) -> list[int]:
     return estimator.questions(served.model, served.inputs(history), labels, limit)
 
 
-def _require_readings_nearby(connection: Connection, space: Space, labels: Labels) -> None:
+def _store(connection: Connection, space: Space, labels: Labels) -> list[stored.Label]:
+    added = stored.add_labels(connection, space.id, labels) if len(labels) <= MAX_LABELS else None
+    if added is None or stored.count_labels(connection, space.id) > MAX_LABELS:
+        raise TooLargeError(
+            f"A space can have {MAX_LABELS:,} labels. Join moments into periods with start and end, "
+            "or upload the truth as a column beside the readings, with label=COLUMN."
+        )
+    return added
+
+
+def _too_long(labels: Labels) -> NDArray[np.bool_]:
+    return labels.ends - labels.starts > MAX_LABEL_DAYS * DAY
+
+
+def _far_from_readings(connection: Connection, space: Space, labels: Labels) -> NDArray[np.bool_]:
     starts, ends = labels.starts - MAX_LABEL_DISTANCE, labels.ends + MAX_LABEL_DISTANCE
-    near = np.zeros(len(labels), dtype=bool)
+    far = np.ones(len(labels), dtype=bool)
     for sensor in load_sensors(connection, space.id).values():
-        for series in load_readings(connection, [sensor], int(starts.min()), int(ends.max())).values():
-            near |= np.searchsorted(series.times, starts) < np.searchsorted(series.times, ends, side="right")
-        if near.all():
-            return
-    row = int(near.argmin())
-    raise InvalidInputError(
-        f"Label {row + 1}, at {iso_time(int(labels.starts[row]))}, is more than {MAX_LABEL_DISTANCE // HOUR} hours "
-        "from any stored reading, so it can teach nothing. Check its date and time zone, or upload the readings first."
-    )
+        for series in load_periods(connection, [sensor], starts[far], ends[far]).values():
+            far &= np.searchsorted(series.times, starts) == np.searchsorted(series.times, ends, side="right")
+    return far
+
+
+def _first_start(labels: Labels, rows: NDArray[np.bool_]) -> str:
+    return iso_time(int(labels.starts[rows.argmax()]))
 
 
 def _view(label: stored.Label) -> LabelView:

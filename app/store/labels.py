@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from app.readings import Labels, now
 from app.store.tables import exclusions, labels
@@ -36,6 +36,10 @@ def list_labels(connection: Connection, space_id: int) -> list[Label]:
     """Oldest statement first."""
     found = connection.execute(select(labels).where(labels.c.space_id == space_id).order_by(labels.c.id))
     return [Label(*row) for row in found]
+
+
+def count_labels(connection: Connection, space_id: int) -> int:
+    return connection.scalar(select(func.count()).where(labels.c.space_id == space_id)) or 0
 
 
 def load_labels(connection: Connection, space_id: int) -> Labels:

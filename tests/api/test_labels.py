@@ -1,7 +1,8 @@
 import pytest
 
 from app.readings import DAY, HOUR, iso_time
-from tests.support.rooms import END, as_csv, room
+from app.spaces import teaching
+from tests.support.rooms import END, room
 
 AT = iso_time(END - 30 * HOUR)
 
@@ -47,13 +48,6 @@ def test_one_bad_label_refuses_them_all(office, label, cause):
     assert office.get("/spaces/office/labels").json()["labels"] == []
 
 
-def test_a_column_of_truth_that_is_not_declared_is_no_sensor(api):
-    office = room()
-    job = api.fit(as_csv(office.readings | {"Label": office.truth}))
-    assert "label=label" in job["upload"]["notes"][-1]
-    assert api.predict(motion="on", Label=0)["ignored"] == ["label"]
-
-
 @pytest.mark.parametrize("option", [{}, {"label": "occupied"}])
 @pytest.mark.parametrize("sheet", [f"At,Occupied\n{AT},yes\n", f"From;To;Occupied;Count\n{AT};{AT};yes;2\n"])
 def test_a_sheet_of_answers_is_labels_and_no_sensor(api, sheet, option):
@@ -73,3 +67,26 @@ def test_within_one_request_too_the_later_statement_holds(office):
     said = [day | {"occupied": True}, hour | {"occupied": True}, day | {"occupied": False}]
     office.post("/labels?space=office", json=said)
     assert [label["occupied"] for label in office.get("/spaces/office/labels").json()["labels"]] == [True, False]
+
+
+def test_a_sheet_is_checked_for_mistyped_dates(office):
+    year_before, long_ago = iso_time(END - 366 * DAY), iso_time(END - 730 * DAY)
+    sheet = f"start,end,occupied\n{AT},{AT},yes\n{year_before},{AT},no\n{long_ago},{long_ago},no\n"
+    report = office.post("/fit?space=office", content=sheet).json()["upload"]
+    assert (report["labels"], [skip["reason"] for skip in report["skipped"]]) == (2, ["the label lasts over 300 days"])
+    assert f"1 here, the first at {long_ago}" in report["notes"][-1]
+    assert [label["start"] for label in office.get("/spaces/office/labels").json()["labels"]] == [AT, long_ago]
+    assert office.post("/fit?space=office", content=f"start,end,occupied\n{year_before},{AT},no\n").status_code == 422
+
+
+@pytest.mark.both_databases
+def test_labels_are_limited_in_a_request_and_in_a_space(office, monkeypatch):
+    answer = office.post("/labels?space=office", json=[{"at": AT, "occupied": True}] * 10_001)
+    assert (answer.status_code, "10,000" in answer.json()["detail"]) == (413, True)
+    monkeypatch.setattr(teaching, "MAX_LABELS", 3)
+    moments = [iso_time(END - hours * HOUR) for hours in range(4)]
+    for _ in range(2):  # the same again takes no more room
+        assert office.post("/labels?space=office", json=[{"at": at, "count": 1} for at in moments[:3]]).is_success
+    assert office.post("/labels?space=office", json={"at": moments[3], "count": 1}).status_code == 413
+    assert office.post("/fit?space=office", content=f"at,occupied\n{moments[3]},yes\n").status_code == 413
+    assert len(office.get("/spaces/office/labels").json()["labels"]) == 3

@@ -1,12 +1,12 @@
 """Add history to a space, and queue its training in the same transaction."""
 
-import re
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from sqlalchemy import Connection
 
 from app.errors import InvalidInputError, TooLargeError
+from app.estimator.kinds import Kind, names_truth
 from app.formats import MAX_SENSORS, ReadOptions, Upload, read_upload
 from app.readings import Series, now, sensor_name
 from app.readings.times import MAX_TIME_AHEAD
@@ -14,13 +14,11 @@ from app.spaces.intake.report import LABEL, UploadReport, report_upload
 from app.spaces.jobs import JobView, queue_training
 from app.spaces.sensors import joined
 from app.spaces.service import Service
-from app.store.labels import add_labels
+from app.spaces.teaching import store_sheet
 from app.store.readings import add_readings
 from app.store.sensors import load_sensors, update_sensor
 from app.store.spaces import Space, find_space, lock_space, update_space
 from app.store.vectors import add_vectors
-
-_TRUTH = re.compile(r"labels?|(ground[ _-])?truth", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +76,8 @@ def store_upload(connection: Connection, space: Space, upload: Upload, label: st
     }
     added = add_readings(connection, space.id, columns | readings)
     new_vectors = add_vectors(connection, space.id, vectors) if vectors else 0
-    add_labels(connection, space.id, upload.labels)
+    if len(upload.labels):
+        upload = store_sheet(connection, space, upload)
     if label is not None:
         _mark_label(connection, space, label)
     sensors = load_sensors(connection, space.id)
@@ -86,14 +85,15 @@ def store_upload(connection: Connection, space: Space, upload: Upload, label: st
         raise TooLargeError(
             f"A space can have {MAX_SENSORS} sensors, and this makes {len(sensors)}. Use a space a room."
         )
-    hints = [
+    report = report_upload(now(), upload, sensors, added, new_vectors)
+    report.notes += [
         f"If the column {name!r} is the truth, send it with label={name} to teach from it. It is not used as a sensor."
-        for name in added
-        if _TRUTH.fullmatch(name) and sensors[name].device_class != LABEL
+        for name in (sensor.name for sensor in report.sensors if sensor.kind == Kind.IGNORED)
+        if names_truth(name)
     ]
     if "occupied" in added and sensors["occupied"].device_class is None:
-        hints.append("The column 'occupied' is used as a sensor. If it is the truth, send it with label=occupied.")
-    return report_upload(now(), replace(upload, notes=[*upload.notes, *hints]), sensors, added, new_vectors)
+        report.notes += ["The column 'occupied' is used as a sensor. If it is the truth, send it with label=occupied."]
+    return report
 
 
 def under_present_names(upload: Upload, space: Space) -> Upload:
