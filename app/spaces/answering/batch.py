@@ -77,10 +77,8 @@ def predict_upload(service: Service, name: str, upload: Upload, version: int | N
     if upload.vectors and not upload.readings:
         answered, answers = ~timed, predict_vectors(served.model, served.vector_inputs(upload.vectors), explain)
     else:
-        history: Readings = {}
-        if timed.any():
-            with service.database.read() as connection:
-                history = served.history(connection, int(times[timed].min()), int(times[timed].max()))
+        with service.database.read() as connection:
+            history = served.history_for(connection, times[timed])
         # Each is converted before they are mixed, as the two may be in different units.
         readings = merge_readings(served.inputs(history), served.inputs(_in_known_units(upload.readings, served)))
         answered, answers = timed, predict(served.model, readings, times[timed], explain)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from app.estimator import LOOKBACK, Model
-from app.readings import Readings, Vectors
+from app.readings import Readings, Times, Vectors
 from app.readings.units import conversion, in_unit
-from app.store.readings import load_readings
+from app.store.readings import load_periods, load_readings
 from app.store.sensors import Sensor
 from app.store.spaces import Space
 from app.store.versions import get_version
@@ -45,6 +45,10 @@ class ServedModel:
     def history(self, connection: Connection, start: int, end: int) -> Readings:
         """The stored readings that decide the predictions from `start` to `end`. Pass them through `inputs`."""
         return load_readings(connection, (self.sensors[name] for name in self.feeds), start - LOOKBACK, end)
+
+    def history_for(self, connection: Connection, times: Times) -> Readings:
+        """`history` for these moments alone, which may lie years apart."""
+        return load_periods(connection, (self.sensors[name] for name in self.feeds), times - LOOKBACK, times)
 
     def ignored(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name not in self.feeds]

@@ -11,7 +11,7 @@ from app.readings.units import in_unit, standard_unit
 from app.spaces.intake.report import LABEL
 from app.spaces.learning.basis import input_sensors
 from app.store.labels import list_exclusions, load_labels
-from app.store.readings import EARLIEST, load_readings
+from app.store.readings import EARLIEST, load_periods, load_readings
 from app.store.sensors import Sensor, load_sensors, newest_time
 from app.store.spaces import Space
 from app.store.vectors import load_vectors
@@ -69,17 +69,8 @@ def load_dataset(connection: Connection, space: Space, days: int | None) -> Data
 
 def _around(connection: Connection, sensors: dict[str, Sensor], labels: Labels) -> Readings:
     """Answers that a user gave must go on teaching after the training window has moved past them."""
-    periods: list[list[int]] = []
     newest = slice(-_MAX_OLD_LABELS, None)
-    for start, end in sorted(zip(labels.starts[newest].tolist(), labels.ends[newest].tolist(), strict=True)):
-        if periods and start - LOOKBACK <= periods[-1][1]:
-            periods[-1][1] = max(periods[-1][1], end)
-        else:
-            periods.append([start - LOOKBACK, end])
-    readings: Readings = {}
-    for start, end in periods:
-        readings = merge_readings(readings, load_readings(connection, sensors.values(), start, end))
-    return readings
+    return load_periods(connection, sensors.values(), labels.starts[newest] - LOOKBACK, labels.ends[newest])
 
 
 def labels_from(column: Series) -> Labels:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from pydantic import Field
+from sqlalchemy import Connection
 
-from app.estimator import LOOKBACK, Predictions, predict
-from app.readings import DAY, SECOND, Series, Values, now
+from app.estimator import LOOKBACK, predict
+from app.readings import DAY, SECOND, Series, Times, Values, now
 from app.readings.units import in_unit
 from app.spaces.answering.served import ServedModel
 from app.spaces.fields import Timestamp, View
@@ -22,6 +23,7 @@ from app.store.sensors import Sensor, load_sensors, newest_time
 
 MAX_TRACES = 40
 _SILENCE = DAY
+_PAGE = 60 * DAY
 _PAST = max(LOOKBACK, 7 * DAY)  # a sensor's usual range takes more than a weekend
 
 
@@ -68,23 +70,28 @@ def load_timeline(service: Service, name: str, start: int, end: int, options: Ti
         start, end = int(grid.edges[0]), int(grid.edges[-1])
         numbers = options.versions or ([] if space.active_version is None else [space.active_version])
         models = [ServedModel.load(connection, space, sensors, number) for number in numbers]
-        used = {sensor: sensors[sensor] for served in models for sensor in served.feeds}
+        used = {sensor for served in models for sensor in served.feeds}
         timed = sorted((s for s in sensors.values() if s.first_at is not None), key=lambda s: s.name not in used)
-        drawn = {sensor.name: sensor for sensor in timed[:MAX_TRACES] if options.traces}
+        answers = [_answers(connection, served, grid.moments) for served in models]
+        bands = [_band(s.number, said[0], said[1], grid) for s, said in zip(models, answers, strict=True)]
+        missed = _missed(models[0], answers[0][2:], grid) if models else {}
+        drawn = [sensor.name for sensor in timed[:MAX_TRACES] if options.traces]
         inputs = input_sensors(sensors) if options.motion_timeout else {}
-        truths = {s.name: s for s in timed if s.device_class == LABEL and not s.excluded}
-        readings = load_readings(connection, (drawn | used | inputs | truths).values(), start - _PAST, end)
-        labels = load_labels(connection, space.id)
-
-    for column in truths.keys() & readings.keys():
-        labels = labels_from(readings[column]).followed_by(labels)
-    answers = [(served, predict(served.model, served.inputs(readings), grid.moments)) for served in models]
-    bands = [_band(served.number, occupied_shares(said), said.probability, grid) for served, said in answers]
-    kinds = {sensor: kind_of(inputs[sensor], readings[sensor]) for sensor in inputs if sensor in readings}
-    if (held := motion_timeout(readings, kinds, grid.moments)) is not None:
-        bands.append(_band(None, held.astype(float), held.astype(float), grid))
-    missed = _missed(*answers[0], grid) if answers else {}
-    traces = [_trace(sensor, readings.get(key), missed.get(key), grid) for key, sensor in drawn.items()]
+        labels, traces, timeouts = load_labels(connection, space.id), [], []
+        for sensor in timed:  # one at a time, since years of them all would not fit in memory
+            is_truth = sensor.device_class == LABEL and not sensor.excluded
+            if not (is_truth or sensor.name in drawn or sensor.name in inputs):
+                continue
+            readings = load_readings(connection, [sensor], start - _PAST, end)
+            if sensor.name in drawn:
+                traces.append(_trace(sensor, readings.get(sensor.name), missed.get(sensor.name), grid))
+            if is_truth and readings:
+                labels = labels_from(readings[sensor.name]).followed_by(labels)
+            kinds = {name: kind_of(sensor, series) for name, series in readings.items() if name in inputs}
+            if (held := motion_timeout(readings, kinds, grid.moments)) is not None:
+                timeouts.append(held.astype(float))
+    if timeouts:
+        bands.append(_band(None, np.max(timeouts, axis=0), np.max(timeouts, axis=0), grid))
     return Timeline(start=start, end=end, traces=traces, bands=bands, labels=listed(reduce_labels(labels, grid.edges)))
 
 
@@ -98,14 +105,23 @@ def _grid(sensors: dict[str, Sensor], start: int, end: int, steps: int) -> Grid:
     return Grid.of(start, max(end, start + steps * SECOND), steps, (oldest, known_until))
 
 
+def _answers(connection: Connection, served: ServedModel, moments: Times) -> Values:
+    """A column a moment: its occupied share, its probability, then for each of the model's sensors 1 if missing."""
+    pages = []
+    for page in np.split(moments, np.flatnonzero(np.diff((moments - moments[:1]) // _PAGE)) + 1):
+        said = predict(served.model, served.inputs(served.history_for(connection, page)), page)
+        pages.append(np.vstack([occupied_shares(said), said.probability, said.missing.T]))
+    return np.hstack(pages)
+
+
 def _band(version: int | None, occupied: Values, probability: Values, grid: Grid) -> Band:
     return Band(version=version, occupied=listed(grid.mean(occupied)), probability=listed(grid.mean(probability)))
 
 
-def _missed(served: ServedModel, predictions: Predictions, grid: Grid) -> dict[str, Values]:
+def _missed(served: ServedModel, missing: Values, grid: Grid) -> dict[str, Values]:
     """For each sensor that the model uses, the share of each step in which it had no usable reading."""
-    columns = dict(zip(served.model.sensors, predictions.missing.T, strict=True))
-    return {name: grid.mean(columns[trained].astype(float)) for name, (trained, _) in served.feeds.items()}
+    columns = dict(zip(served.model.sensors, missing, strict=True))
+    return {name: grid.mean(columns[trained]) for name, (trained, _) in served.feeds.items()}
 
 
 def _trace(sensor: Sensor, series: Series | None, missed: Values | None, grid: Grid) -> Trace:

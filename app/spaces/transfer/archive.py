@@ -19,10 +19,12 @@ from app.spaces.fields import timezone_name
 from app.spaces.intake.report import UploadReport
 from app.spaces.jobs import FlagView
 from app.spaces.learning.basis import Basis
+from app.spaces.teaching import MAX_LABELS
 
 FORMAT, FORMAT_VERSION = "occupancy-space", 1
 MANIFEST, VECTORS = "space.json", "vectors"
 PIECE_READINGS = 2**18
+MAX_UNPACKED_BYTES = 4 * 2**30
 EARLIEST_TIME, LATEST_TIME = -(10**13), 10**14  # the years 1653 and 5138
 
 
@@ -118,7 +120,7 @@ class Manifest(_Record):
     hold: Basis | None
     sensors: list[SensorRecord] = Field(max_length=MAX_SENSORS)
     vectors: VectorsRecord | None
-    labels: list[LabelRecord]
+    labels: list[LabelRecord] = Field(max_length=MAX_LABELS)
     exclusions: list[ExclusionRecord] = Field(max_length=MAX_EXCLUSIONS)
     versions: list[VersionRecord] = Field(max_length=10_000)
 

@@ -11,11 +11,20 @@ from sqlalchemy import Connection
 
 from app.errors import TooLargeError
 from app.formats import MAX_BODY_BYTES
+from app.readings import Series
 from app.spaces.service import Service
-from app.spaces.transfer.archive import MANIFEST, PIECE_READINGS, VECTORS, Manifest, model_entry, piece_entry
+from app.spaces.transfer.archive import (
+    MANIFEST,
+    MAX_UNPACKED_BYTES,
+    PIECE_READINGS,
+    VECTORS,
+    Manifest,
+    model_entry,
+    piece_entry,
+)
 from app.store.labels import list_exclusions, list_labels
-from app.store.readings import load_readings
-from app.store.sensors import load_sensors
+from app.store.readings import EARLIEST, LATEST, load_page
+from app.store.sensors import Sensor, load_sensors
 from app.store.spaces import Space
 from app.store.upkeep import load_memo
 from app.store.vectors import load_vectors
@@ -33,17 +42,22 @@ def _export(service: Service, name: str) -> Iterator[bytes]:
     with TemporaryFile() as file:
         with service.reading(name) as (connection, space):
             _write(connection, space, file)
-        if file.tell() > MAX_BODY_BYTES:
-            raise TooLargeError(
-                f"The export is over {MAX_BODY_BYTES // 2**20} MiB, which no import takes. Use `occupancy backup`."
-            )
+        _require_importable(file.tell(), MAX_BODY_BYTES)
         yield b""
         file.seek(0)
         yield from iter(lambda: file.read(2**20), b"")
 
 
+def _require_importable(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLargeError(
+            f"The export is over {limit // 2**20:,} MiB, which no import takes. Use `occupancy backup`."
+        )
+
+
 def _write(connection: Connection, space: Space, file: IO[bytes]) -> None:
     sensors, versions = list(load_sensors(connection, space.id).values()), list_versions(connection, space.id)
+    _require_importable(16 * sum(sensor.readings for sensor in sensors), MAX_UNPACKED_BYTES)
     vectors = load_vectors(connection, space.id)
     contents = {
         "name": space.name,
@@ -58,14 +72,22 @@ def _write(connection: Connection, space: Space, file: IO[bytes]) -> None:
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(MANIFEST, orjson.dumps(Manifest.model_validate(contents).model_dump()))
         for index, sensor in enumerate(sensors):
-            for series in load_readings(connection, [sensor]).values():
-                for piece, low in enumerate(range(0, len(series), PIECE_READINGS)):
-                    part = series.take(slice(low, low + PIECE_READINGS))
-                    steps, values = np.diff(part.times, prepend=0).astype("<i8"), part.values.astype("<f8")
-                    archive.writestr(piece_entry(index, piece), steps.tobytes() + values.tobytes())
+            for piece, part in enumerate(_pieces(connection, sensor)):
+                steps, values = np.diff(part.times, prepend=0).astype("<i8"), part.values.astype("<f8")
+                archive.writestr(piece_entry(index, piece), steps.tobytes() + values.tobytes())
         if vectors:
             archive.writestr(VECTORS, vectors.rows.astype("<f8").tobytes())
         for version in versions:
             archive.writestr(
                 model_entry(version.number), orjson.dumps(get_version(connection, space, version.number)[1])
             )
+
+
+def _pieces(connection: Connection, sensor: Sensor) -> Iterator[Series]:
+    held, start = Series.of((), ()), EARLIEST
+    while start <= LATEST:
+        page, start = load_page(connection, sensor, start, LATEST)
+        held = held.merged(page)
+        while len(held) >= PIECE_READINGS or (len(held) and start > LATEST):
+            yield held.take(slice(PIECE_READINGS))
+            held = held.take(slice(PIECE_READINGS, None))

@@ -19,7 +19,7 @@ from app.readings import Series, Vectors
 from app.readings.series import merge_units
 from app.spaces.service import Service
 from app.spaces.transfer import archive
-from app.spaces.transfer.archive import PIECE_READINGS, Manifest, SensorRecord, VectorsRecord
+from app.spaces.transfer.archive import MAX_UNPACKED_BYTES, PIECE_READINGS, Manifest, SensorRecord, VectorsRecord
 from app.store.chunks import merge_into_chunks
 from app.store.labels import add_exclusion, insert_labels
 from app.store.sensors import add_sensor, update_sensor
@@ -28,7 +28,6 @@ from app.store.upkeep import remember
 from app.store.vectors import save_vectors
 from app.store.versions import Version, add_version
 
-MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_JSON_BYTES = 64 * 2**20
 MAX_VECTOR_BYTES = 2**30
 

@@ -1,0 +1,90 @@
+"""What a request holds in memory must not grow with the space's history."""
+
+import tracemalloc
+from contextlib import contextmanager
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from app.errors import ConflictError
+from app.readings import DAY, HOUR, MINUTE, Series, iso_time
+from app.spaces.intake.recording import record_readings
+from app.spaces.transfer import downloads
+from app.spaces.transfer.exporting import export_space
+from app.store import chunks
+from app.store.readings import EARLIEST, LATEST
+from tests.support.rooms import END, as_csv, room
+
+START = END - 5 * 365 * DAY
+
+
+@pytest.fixture
+def years(office):
+    """Five years of CO2 by the minute, which take 40 MiB as numbers."""
+    times = np.arange(START, END - 8 * DAY, MINUTE)
+    record_readings(office.service, "office", {"co2": Series.of(times, 420 + times // MINUTE % 700)})
+    return office
+
+
+@contextmanager
+def within_mebibytes(limit):
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] / 2**20 < limit
+    finally:
+        tracemalloc.stop()
+
+
+def test_downloads_and_exports_take_a_page_at_a_time(years):
+    with within_mebibytes(20):
+        assert all(islice(downloads.download_readings(years.service, "office", EARLIEST, LATEST), 5))
+    with within_mebibytes(35):
+        assert all(islice(downloads.download_predictions(years.service, "office", EARLIEST, LATEST, None), 5))
+    with within_mebibytes(30):
+        exported = b"".join(export_space(years.service, "office"))
+    assert years.post("/spaces/copy/import", content=exported).status_code == 201
+    for start in (START, START + 182 * DAY, END - 9 * DAY):  # the second lies across two of the export's pieces
+        period = {"start": iso_time(start), "end": iso_time(start + 2 * DAY)}
+        copy, original = (years.get(f"/spaces/{name}/readings.csv", params=period).text for name in ("copy", "office"))
+        assert copy == original
+
+
+def test_rows_and_labels_that_lie_years_apart_cost_what_their_days_cost(years):
+    moments = [iso_time(START + DAY), iso_time(END - DAY)]
+    with within_mebibytes(10):
+        batch = years.post("/predict?space=office", json=[{"timestamp": at, "motion": "off"} for at in moments])
+        assert years.post("/labels?space=office", json=[{"at": at, "occupied": False} for at in moments]).is_success
+    alone = [years.predict(at=at, motion="off")["probability"] for at in moments]
+    assert [row["probability"] for row in batch.json()["predictions"]] == pytest.approx(alone, abs=2e-4)
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("period", [{}, {"start": iso_time(END - 4 * DAY), "end": iso_time(END - DAY)}], ids=len)
+def test_pages_join_without_a_seam(api, monkeypatch, period):
+    monkeypatch.setattr(chunks, "CHUNK_READINGS", 300)
+    api.fit(as_csv(room().readings))
+    api.post("/readings?space=office", json={"timestamp": iso_time(END + MINUTE), "co2": 500})
+    paths = ["/spaces/office/readings.csv", "/spaces/office/predictions.csv"]
+    whole = [api.get(path, params=period).text for path in paths]
+    monkeypatch.setattr(chunks, "PAGE_CHUNKS", 1)
+    assert [api.get(path, params=period).text for path in paths] == whole
+
+
+def test_a_download_breaks_off_rather_than_leave_readings_out(office):
+    pieces = downloads.download_readings(office.service, "office", EARLIEST, LATEST)
+    next(pieces)
+    office.patch("/spaces/office/sensors/motion", json={"name": "pir"})
+    with pytest.raises(ConflictError):
+        list(pieces)
+
+
+def test_the_chart_of_a_whole_history_holds_one_sensor_at_a_time(office):
+    times = np.arange(END - 730 * DAY, END - 8 * DAY, 2 * MINUTE)  # 8 MiB a sensor
+    names = [*room().readings, *(f"meter_{number}" for number in range(8))]
+    record_readings(office.service, "office", {name: Series.of(times, times // HOUR % 2) for name in names})
+    with within_mebibytes(60):
+        chart = office.get("/spaces/office/timeline?motion_timeout=true").json()
+    assert all(None not in band["occupied"][:-10] for band in chart["bands"])
+    assert (len(chart["traces"]), len(chart["bands"])) == (len(names), 2)
