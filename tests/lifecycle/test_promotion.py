@@ -56,6 +56,16 @@ def test_overlapping_pieces_in_any_order_end_as_one_upload_does(api, order):
     assert answers(api) == answers(api, "whole")
 
 
+@pytest.mark.parametrize("pieces", [[(0, 5), (4, 21)], [(0, 7), (6, 21)], [(0, 5), (13, 21), (4, 14)]], ids=str)
+@pytest.mark.parametrize("readings", [holiday(usual(), 14, 21), stuck(usual(), "co2", 1500, 14)], ids=["away", "stuck"])
+def test_a_small_first_piece_does_not_keep_out_a_history_that_ends_badly(api, readings, pieces):
+    api.fit(days(readings, 0, 21), "whole")
+    for piece in pieces:
+        job = api.fit(days(readings, *piece))
+    assert job["promoted"], job["verdict"]
+    assert answers(api) == answers(api, "whole")
+
+
 @on_both
 @pytest.mark.parametrize(
     "readings",

@@ -22,6 +22,7 @@ _HOLIDAY_DAYS = 5  # longer than a long weekend
 _UNNOTICED = 5 * DAY  # how much of a holiday or a fault the active model may have learnt before either showed
 _QUIET = 0.2  # of a usual day
 _ENOUGH_DAYS_IN_USE = 5
+_MANY_MORE = 0.5  # of the days that the active model learnt from
 _AGREEMENT = 0.8
 _COLLAPSED = 0.1
 _LABEL_MARGIN, _FEWEST_LABELS_LOST = 0.1, 3
@@ -50,10 +51,11 @@ class Trial:
         new_days = -((trained_until - newest) // DAY)
         if self._has_lasted(new_days):
             return None
+        outgrown = self._has_outgrown(trained_until, newest, new_days)
         return (
-            self._stuck(trained_until)
+            (None if outgrown else self._stuck(trained_until))
             or self._deserted()
-            or self._misled(trained_until, newest, new_days)
+            or self._misled(trained_until, newest, new_days, outgrown)
             or self._worse_on_labels(newest)
         )
 
@@ -61,6 +63,17 @@ class Trial:
         """A change that people have lived with for weeks is the new normal. An empty house never is."""
         used = days_in_use(self.screening.life[:, -new_days:])
         return new_days > _PATIENCE_DAYS and (used is None or used >= _PATIENCE_DAYS_IN_USE)
+
+    def _has_outgrown(self, trained_until: int, newest: int, new_days: int) -> bool:
+        """With many more ordinary days, it is the better model even if its history ends in a holiday or a fault."""
+        faults = (fault.since for fault in self.screening.faults.values() if fault.health == "stuck")
+        faulty_days = (newest - min((at for at in faults if at > trained_until - _UNNOTICED), default=newest)) // DAY
+        if (sound_days := new_days - faulty_days) < _ESTABLISHED_DAYS:
+            return False
+        used = days_in_use(self.screening.life[:, -new_days:][:, :sound_days])
+        if used is None or self.days_in_use is None:
+            return sound_days * DAY >= _MANY_MORE * self.before.span
+        return used >= max(_MANY_MORE * self.days_in_use, _ESTABLISHED_DAYS)
 
     def _stuck(self, trained_until: int) -> str | None:
         for name, fault in self.screening.faults.items():
@@ -85,20 +98,20 @@ class Trial:
             f"for version {self.active.number}. {_WAY_OUT}"
         )
 
-    def _misled(self, trained_until: int, newest: int, new_days: int) -> str | None:
+    def _misled(self, trained_until: int, newest: int, new_days: int, outgrown: bool) -> str | None:
         usual_days = min(self.screening.life.shape[1] - new_days, _REFERENCE_DAYS)
         if usual_days < _ESTABLISHED_DAYS:
             return None
         spells = _quiet_spells(relative_life(self.screening.life[:, -usual_days - new_days :], usual_days))
         quiet, habit = int(spells[-1]), int(spells[: len(spells) - spells[-1]].max(initial=0))
         unusual = quiet >= _HOLIDAY_DAYS and not quiet <= habit < 7  # some rooms are used once a week
-        if unusual and newest - quiet * DAY > trained_until - _UNNOTICED:
+        if unusual and not outgrown and newest - quiet * DAY > trained_until - _UNNOTICED:
             return f"The space has been nearly empty for {quiet} days, as on a holiday. {_WAY_OUT}"
         times = np.arange(-usual_days * DAY, 0, _STEP) + newest - new_days * DAY
         readings = self.screening.data.readings
         kept = _kept(states_of(self.active, readings, times), states_of(self.candidate, readings, times))
         holiday = spells[usual_days:].max() >= _HOLIDAY_DAYS - 1
-        cause = "a spell of empty days" if holiday else self._passing_fault(trained_until, newest)
+        cause = None if outgrown else "a spell of empty days" if holiday else self._passing_fault(trained_until, newest)
         if kept >= (_AGREEMENT if cause else 0 if self.active.model.flags else _COLLAPSED):
             return None
         return (
