@@ -22,7 +22,7 @@ def connect() -> None:
 @click.argument("hub_url", required=False)
 @click.option("--area", "areas", multiple=True, metavar="NAME", help="Follow this area too. May be repeated.")
 @click.option("--all", "all_areas", is_flag=True, help="Follow every area that has a useful entity.")
-@click.option("--drop", multiple=True, metavar="NAME", help="Stop following this area. Its space stays.")
+@click.option("--drop", multiple=True, metavar="NAME", help="Stop following this space's area. The space stays.")
 @click.option("--include", multiple=True, metavar="ENTITY", help="Follow this, though it is left out by default.")
 @click.option("--exclude", multiple=True, metavar="ENTITY", help="Leave this out.")
 @click.option("--no-wait", is_flag=True, help="Do not wait for the history and the first models.")
@@ -134,7 +134,8 @@ def _secret(variable: str, prompt: str) -> str:
 def _without(followed: list[dict[str, Any]], dropped: tuple[str, ...]) -> list[str]:
     ids = {area[key].casefold(): area["id"] for key in ("space", "id") for area in followed}
     if unknown := [name for name in dropped if name.casefold() not in ids]:
-        raise click.ClickException(f"The area {unknown[0]!r} is not followed. `occupancy hubs` lists those that are.")
+        spaces = ", ".join(area["space"] for area in followed) or "none"
+        raise click.ClickException(f"No followed area has the space {unknown[0]!r}. Their spaces are: {spaces}.")
     gone = {ids[name.casefold()] for name in dropped}
     return [area["id"] for area in followed if area["id"] not in gone]
 
@@ -185,8 +186,12 @@ def _print_link(title: str, status: dict[str, Any]) -> None:
 def _print_home_assistant(status: dict[str, Any]) -> None:
     _print_link("Home Assistant", status)
     if areas := status["areas"]:
-        rows = ((a["space"], a["entities"] if a["ready"] else "reading history", a["published_as"]) for a in areas)
+        rows = ((area["space"], _sensor_count(area), area["published_as"]) for area in areas)
         print_table(("Space", "Sensors", "Entity in Home Assistant"), rows)
+
+
+def _sensor_count(area: dict[str, Any]) -> object:
+    return (area["entities"] or "none: its area is empty or gone") if area["ready"] else "reading history"
 
 
 def _print_mqtt(status: dict[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -260,3 +261,20 @@ def test_topics_can_be_set_while_their_space_is_being_deleted(api, broker, servi
             eventually(is_waiting)
             delete_space(connection, space.id)
         assert len(setting.result()["topics"]) == 1
+
+
+def test_what_has_arrived_is_stored_before_the_link_ends(api, broker, monkeypatch):
+    subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"})
+    record, released = intake.record_readings, threading.Event()
+
+    def slow(*arguments, **options):
+        released.wait(60)
+        return record(*arguments, **options)
+
+    monkeypatch.setattr(intake, "record_readings", slow)
+    for number in range(5):
+        broker.publish("hall/pir", str(number))
+    api.delete("/hubs/mqtt").raise_for_status()
+    eventually(lambda: "occupancy-in disconnected" in broker.log)
+    released.set()
+    has(api, "Hall", {"hall_pir": list(range(5))})

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from app.hubs.home_assistant import follower
 from tests.hubs.linking import await_history, becomes, follow, lacking, put, stored, values
 from tests.support.home_assistant import simulated_area
 from tests.support.waiting import eventually
@@ -91,11 +92,13 @@ def test_choices_follow_a_new_id_and_a_reused_id_takes_its_sensor_back(home, api
 def test_a_sensor_that_moves_leaves_its_history_in_the_old_room(home, api):
     moved = "binary_sensor.landing_motion"
     follow(api, home, "Landing", "Stairs")
+    api.run_jobs()
     home.command("config/entity_registry/update", entity_id=moved, area_id="stairs")
     eventually(lambda: [area["entities"] for area in api.get("/hubs/home-assistant").json()["areas"]] == [0, 2], 30)
     assert (in_use(api, "Landing"), len(in_use(api, "Stairs"))) == (set(), 2)
     assert len(stored(api, "Stairs")[moved]) == 1
     assert len(put(api, "home-assistant/areas", areas=["Landing", "Stairs", "Gym"])["areas"]) == 3
+    assert len(api.get("/jobs?space=Landing").json()["jobs"]) == 1, "with no sensor, there is nothing to train"
 
 
 def test_a_space_that_is_no_longer_followed_has_no_answer_until_it_is_again(home, api):
@@ -120,3 +123,16 @@ def test_an_area_that_takes_the_former_name_of_another_gets_a_space_of_its_own(h
     await_history(api)
     assert in_use(api, "Loft") == {"binary_sensor.loft_motion"}
     assert not lacking(api, "Loft 2", home, "binary_sensor.shed_motion")
+
+
+def test_a_hub_that_stays_away_leaves_no_answer(home, api, monkeypatch):
+    monkeypatch.setattr(follower, "_PATIENCE_SECONDS", 1)
+    follow(api, home, "Cellar")
+    api.run_jobs()
+    assert api.predict("Cellar")["occupied"] is False
+    home.stop()
+    try:
+        eventually(lambda: api.predict("Cellar")["occupied"] is None, 30)
+    finally:
+        home.start().wake_sensors()
+    eventually(lambda: api.predict("Cellar")["occupied"] is False)

@@ -52,6 +52,9 @@ def test_ticking_an_area_makes_a_space_and_the_choice_lasts(browser, tmp_path):
         assert eventually(lambda: hub.state(entity_id) in ("on", "off"))
 
         page.get_by_role("link", name="All spaces").click()
+        hub.command("config/area_registry/delete", area_id="office")
+        expect(page.locator(".notice.warn")).to_contain_text("Office: the area in Home Assistant is gone")
+        assert "empty or gone" in server.cli("hubs").stdout
         hub.stop()
         expect(page.locator(".notice.warn")).to_contain_text("Home Assistant:")
         assert page.errors == []

@@ -1,6 +1,8 @@
 """Follow the chosen areas: store each change as it happens, and fetch whatever was missed."""
 
 import asyncio
+import math
+import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -23,6 +25,8 @@ from app.store.links import Feed, Link
 
 # How often the marks move up, and the areas are searched for entities that have become useful.
 _REVIEW_SECONDS = 300
+# How long last values hold without a connection. A restart of the hub takes less.
+_PATIENCE_SECONDS = 300
 
 # States as the history API gives them, by entity.
 States = dict[str, list[dict[str, Any]]]
@@ -34,6 +38,7 @@ class Follower(Duty):
     def __init__(self, service: Service, changes: Changes, link: Link, feeds: list[Feed]) -> None:
         super().__init__(service, changes, link, feeds)
         self._intake = Intake(service)
+        self._give_up_at: float | None = None
 
     async def work(self) -> None:
         try:
@@ -43,6 +48,10 @@ class Follower(Duty):
                     await self._follow(session, await self._choose_entities(session))
         except Exception:
             self.changes.set_behind(frozenset(feed.space for feed in self.feeds))
+            self._give_up_at = self._give_up_at or time.monotonic() + _PATIENCE_SECONDS
+            if time.monotonic() > self._give_up_at:
+                await self.let_go(self.feeds)
+                self._give_up_at = math.inf
             raise
 
     async def let_go(self, feeds: list[Feed]) -> None:
@@ -80,6 +89,7 @@ class Follower(Duty):
             present: dict[str, dict[str, Any]] = {}
             await self._store_next(inbox, present, spaces, is_first=True)
             parts.append(lambda: self._store_changes(inbox, present, spaces))
+        self._give_up_at = None
         self.report()
         await until_one_ends(self._catch_up_and_review(session, chosen), *(part() for part in parts))
         if inbox:

@@ -63,8 +63,8 @@ def mark_synced(service: Service, feed: Feed, entities: list[str], until: int) -
             # The last value of a sensor that is no longer followed would otherwise hold for ever.
             if sensor := sensors.get(space.renames.get(entity, entity)):
                 update_sensor(connection, sensor.id, excluded=sensor.name not in followed)
-        job = queue_training(service, connection, space, "upload")
-        update_feed(connection, feed.id, synced=synced, ready=True, job=job.id)
+        job = queue_training(service, connection, space, "upload").id if entities else None
+        update_feed(connection, feed.id, synced=synced, ready=True, job=job)
     return synced
 
 

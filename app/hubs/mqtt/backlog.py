@@ -11,7 +11,7 @@ from app.hubs.intake import Intake
 from app.hubs.mqtt.messages import Message, TopicReader
 from app.readings import Readings, merge_readings
 from app.readings.names import MAX_NAME_LENGTH
-from app.spaces.intake.uploads import MAX_TIME_AHEAD
+from app.readings.times import MAX_TIME_AHEAD
 
 MAX_WAITING_MESSAGES = 20_000
 _BATCH = 500

@@ -1,4 +1,4 @@
-// Say when a link to a hub is down or still reading history, since the spaces that it feeds then have no answer.
+// Say when a link to a hub is down, still reading history or has lost an area, since the spaces that it feeds then have no answer.
 
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
@@ -13,8 +13,11 @@ export function linkNotices(signal) {
   async function noticeOf([hub, name]) {
     const status = await get(`hubs/${hub}`, {}, signal).catch(() => null); // the page says when the service is away
     if (status?.error) return notice("warn", h("strong", `${name}: `), status.error);
-    const waiting = (status?.areas ?? []).filter((area) => !area.ready).map((area) => area.space);
-    return waiting.length > 0 && notice("good", `Reading the history of ${waiting.join(", ")} from ${name}…`);
+    const spaces = (test) => (status?.areas ?? []).filter(test).map((area) => area.space).join(", ");
+    const [waiting, emptied] = [spaces((area) => !area.ready), spaces((area) => area.ready && !area.entities)];
+    if (waiting) return notice("good", `Reading the history of ${waiting} from ${name}…`);
+    const remedy = "Put its sensors back into the area, or delete the space.";
+    return emptied ? notice("warn", h("strong", `${emptied}: `), `the area in ${name} is gone or has no sensor. ${remedy}`) : null;
   }
 
   const check = async () => fill(place, await Promise.all(Object.entries(HUBS).map(noticeOf)));
