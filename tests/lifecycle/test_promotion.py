@@ -184,3 +184,12 @@ def test_old_labels_go_on_teaching_after_the_window_has_passed_them(settled):
     version = versions(settled)[2]
     assert version["labels"] == 16
     assert datetime.fromisoformat(version["window"]["start"]).timestamp() * 1000 >= day(6.9)
+
+
+@pytest.mark.parametrize("hours", [1, 12])
+def test_the_first_hours_after_months_without_readings_are_learnt_with_the_weeks_before(api, hours):
+    api.service.settings = api.service.settings.model_copy(update={"training_days": 20})
+    api.fit(days(usual(), 0, 30))
+    assert api.fit(days(usual(), 56, 56 + hours / 24))["promoted"]
+    start = datetime.fromisoformat(versions(api)[2]["window"]["start"]).timestamp() * 1000
+    assert day(9.9) < start < day(10.1)

@@ -17,6 +17,7 @@ from app.store.spaces import Space
 from app.store.vectors import load_vectors
 
 _MAX_OLD_LABELS = 100
+_ENOUGH_DAYS = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,18 +32,21 @@ class Dataset:
 
 
 def load_dataset(connection: Connection, space: Space, days: int | None) -> Dataset:
-    """The last `days` before the newest reading, or with None the whole history."""
+    """The last `days` before the newest reading, and before a long gap in them; or with None the whole history."""
     sensors = load_sensors(connection, space.id)
     inputs = input_sensors(sensors)
     truths = {name: s for name, s in sensors.items() if not s.excluded and s.device_class == LABEL}
     newest = newest_time(inputs)
     start = None if newest is None or days is None else newest - days * DAY
+    readings = load_readings(connection, inputs.values(), EARLIEST if start is None else start - LOOKBACK)
+    if start is not None and days is not None and (resumed_after := _before_gap(readings, start, days)) is not None:
+        start = resumed_after - days * DAY
+        readings = load_readings(connection, inputs.values(), start - LOOKBACK)
 
     stated = load_labels(connection, space.id)
     labels = Labels.of()
     for series in load_readings(connection, truths.values(), EARLIEST if start is None else start).values():
         labels = labels.followed_by(labels_from(series))
-    readings = load_readings(connection, inputs.values(), EARLIEST if start is None else start - LOOKBACK)
     if start is not None:
         readings = merge_readings(_around(connection, inputs, stated.take(stated.starts < start)), readings)
 
@@ -65,6 +69,14 @@ def load_dataset(connection: Connection, space: Space, days: int | None) -> Data
     )
     total = sum(sensor.readings for sensor in sensors.values())
     return Dataset(data, options, sensors, (vectors.units if vectors else {}) | units, total)
+
+
+def _before_gap(readings: Readings, start: int, days: int) -> int | None:
+    """The last reading before a window that is nearly blank, as it is when a hub comes back after months."""
+    days_heard = {day for s in readings.values() for day in np.unique(s.times[s.times > start] // DAY).tolist()}
+    if len(days_heard) >= min(_ENOUGH_DAYS, days / 2):
+        return None
+    return max((s.between(start, start).times.item(0) for s in readings.values() if s.times[0] <= start), default=None)
 
 
 def _around(connection: Connection, sensors: dict[str, Sensor], labels: Labels) -> Readings:
