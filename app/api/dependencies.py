@@ -4,10 +4,12 @@ from typing import Annotated, Any
 from urllib.parse import parse_qsl, quote, unquote
 
 import orjson
-from fastapi import Depends, Path, Query, Request, Response
+from fastapi import Depends, Path, Query, Request, Response, params
+from fastapi.dependencies.utils import get_flat_params
 from starlette.convertors import Convertor, register_url_convertor
 
 from app.access.roles import Role
+from app.api.problems import UNKNOWN_NAME
 from app.errors import InvalidInputError
 from app.formats import read_time
 from app.spaces.fields import space_name
@@ -68,6 +70,15 @@ def needs(role: Role) -> Any:
         request.scope["role"].require(role)
 
     return Depends(check)
+
+
+async def refuse_unknown_options(request: Request) -> None:
+    """Passed over, `DELETE .../sensors/co2?end=2020-01-01` would delete far more than was meant."""
+    if request.method != "GET" and request.query_params:
+        declared = get_flat_params(request.scope["route"].dependant)
+        known = {field.alias for field in declared if not isinstance(field.field_info, params.Path)}
+        if unknown := [name for name in request.query_params if name not in known]:
+            raise InvalidInputError(f"{unknown[0]}: {UNKNOWN_NAME}.")
 
 
 def query_parameters(request: Request) -> dict[str, str]:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping
 from urllib.parse import unquote
 
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -51,6 +52,8 @@ class Gate:
             scope["identify"] = self._identify  # an event stream asks again as it goes
             if scope["method"] != "GET":
                 request = Request(scope, _limited(request, self._large_bodies))
+                if not scope["path"].endswith(UPLOAD_ENDINGS) and "authorization" in request.headers:
+                    MutableHeaders(scope=scope)["content-type"] = "application/json"  # whatever curl or a hub calls it
             shortcut = self._shortcuts.get((scope["method"], scope["path"]))
             respond: ASGIApp = await shortcut(request) if shortcut else self._app
         except Exception as error:

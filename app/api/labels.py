@@ -15,7 +15,7 @@ from app.formats import read_time
 from app.readings import Labels, now
 from app.readings.labels import DATE_ALONE
 from app.spaces import teaching
-from app.spaces.fields import Timestamp, View
+from app.spaces.fields import Timestamp, View, timezone_name
 from app.spaces.service import Service
 from app.spaces.teaching import LabelView
 
@@ -70,9 +70,14 @@ _BODY = {"content": {"application/json": {"schema": {"type": "array", "items": N
 
 
 @router.post("/labels", dependencies=[needs(Role.HUB)], openapi_extra={"requestBody": _BODY})
-async def add_labels(service: TheService, space: QuerySpace, request: Request) -> StoredLabels:
+async def add_labels(
+    service: TheService,
+    space: QuerySpace,
+    request: Request,
+    timezone: Annotated[str | None, Query(description="For times without an offset, if not the space's.")] = None,
+) -> StoredLabels:
     """Say what was true. Labels teach at the next training; an empty `POST /fit` starts one now."""
-    return await run_in_threadpool(_add_labels, service, space, await request.body())
+    return await run_in_threadpool(_add_labels, service, space, await request.body(), timezone)
 
 
 @router.get(SPACE_PATH + "/labels")
@@ -91,7 +96,7 @@ def questions(service: TheService, space: PathSpace, limit: Annotated[int, Query
     return Questions(questions=[Question(at=at) for at in teaching.questions(service, space, limit)])
 
 
-def _add_labels(service: Service, space: str, body: bytes) -> StoredLabels:
+def _add_labels(service: Service, space: str, body: bytes, timezone: str | None) -> StoredLabels:
     """The body is read here, whatever its declared type, because hubs send JSON as octet-stream."""
     try:
         given = orjson.loads(body.decode("utf-8-sig"))
@@ -105,7 +110,7 @@ def _add_labels(service: Service, space: str, body: bytes) -> StoredLabels:
         raise InvalidInputError(describe_invalid(error)) from error
     except ValueError as error:
         raise InvalidInputError(f"The labels are not JSON ({error}). A CSV of labels goes to POST /fit.") from error
-    timezone = service.live.refresh(space).space.timezone
+    timezone = timezone_name(timezone) if timezone else service.live.refresh(space).space.timezone
     starts, ends = zip(*(label.period(timezone) for label in stated), strict=True)
     occupied = [bool(label.occupied or label.count) for label in stated]
     counts = [float("nan") if label.count is None else label.count for label in stated]

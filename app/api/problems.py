@@ -26,7 +26,7 @@ _STATUS: dict[type[Exception], int] = {
     errors.BusyError: 429,
     errors.UnavailableError: 503,
 }
-_UNKNOWN_NAME = "there is no such option or field here (/docs lists them)"
+UNKNOWN_NAME = "there is no such option or field here (/docs lists them)"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "30"}, 503: {"Retry-After": "5"}}
 
 
@@ -48,7 +48,7 @@ def problem(error: Exception) -> Response:
     if isinstance(error, errors.OccupancyError):
         status, detail = next(code for kind, code in _STATUS.items() if isinstance(error, kind)), str(error)
     elif isinstance(error, HTTPException):
-        status, detail, headers = error.status_code, error.detail, error.headers
+        status, detail, headers = error.status_code, _explained(error), error.headers
     elif isinstance(error, RequestValidationError):
         status, detail = 422, describe_invalid(error)
     elif isinstance(error, ClientDisconnect):
@@ -59,12 +59,21 @@ def problem(error: Exception) -> Response:
     return Response(orjson.dumps(body.model_dump()), status, headers or _HEADERS.get(status), MEDIA_TYPE)
 
 
+def _explained(error: HTTPException) -> str:
+    """The router's own refusals only repeat their status."""
+    if error.detail != HTTPStatus(error.status_code).phrase:
+        return error.detail
+    if allowed := (error.headers or {}).get("Allow"):
+        return f"This path does not take that method. Try {allowed}; /docs lists the routes."
+    return "There is no such path. /docs lists the routes." if error.status_code == 404 else error.detail
+
+
 def describe_invalid(error: RequestValidationError | ValidationError) -> str:
     def place(location: tuple[int | str, ...]) -> str:
         return " ".join(f"item {part + 1}" if isinstance(part, int) else part for part in location)
 
     causes = [
-        f"{place(cause['loc']) or 'body'}: {_UNKNOWN_NAME if cause['type'] == 'extra_forbidden' else cause['msg']}"
+        f"{place(cause['loc']) or 'body'}: {UNKNOWN_NAME if cause['type'] == 'extra_forbidden' else cause['msg']}"
         for cause in error.errors()[:5]
     ]
     return "; ".join(causes).replace("Value error, ", "").rstrip(".") + "."

@@ -52,8 +52,8 @@ def download_readings(service: TheService, space: PathSpace, period: QueryPeriod
 
 
 @router.get(SPACE_PATH + "/labels.csv", response_class=CsvResponse)
-def download_labels(service: TheService, space: PathSpace) -> Response:
-    return _download("labels", downloads.download_labels(service, space))
+def download_labels(service: TheService, space: PathSpace, period: QueryPeriod) -> Response:
+    return _download("labels", downloads.download_labels(service, space, *period))
 
 
 @router.get(SPACE_PATH + "/predictions.csv", response_class=CsvResponse)

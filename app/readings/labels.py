@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from app.readings.series import Times, Values
 
-DATE_ALONE = re.compile(r"\d+[-./]\d+[-./]\d+")  # as a label's time, it could mean that day or its first moment
+# As a label's time, it could mean that day or its first moment.
+DATE_ALONE = re.compile(r"\d+[-./]\d+[-./]\d+|\d{8}|(?=.*[a-z]{3})(?!.*(:|\d ?[ap]\.?m\b)).*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -28,6 +28,7 @@ from app.api import (
     spaces,
     transfer,
 )
+from app.api.dependencies import refuse_unknown_options
 from app.api.gate import Gate
 from app.api.identity import DOCS_ASSETS
 from app.api.problems import EXPECTED, RESPONSES, problem
@@ -92,8 +93,10 @@ def create_application(service: Service) -> ASGIApp:
     for router in (health.router, session.router, files.router):
         api.include_router(router)
     for router in _ROUTERS:
-        # The gate checks the key. This only tells OpenAPI about it.
-        api.include_router(router, dependencies=[Depends(HTTPBearer(auto_error=False))])
+        # The gate checks the key. HTTPBearer only tells OpenAPI about it.
+        api.include_router(
+            router, dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(refuse_unknown_options)]
+        )
     return Traffic(Gate(api, partial(identify, keyring), _SHORTCUTS), {path for _, path in _SHORTCUTS})
 
 

@@ -81,3 +81,31 @@ def test_large_bodies_that_arrive_together_share_the_limit(api, monkeypatch):
         release.set()
     assert (first.result().status_code, *statuses) == (202, 429, 200)
     assert api.post("/readings", content=large).status_code == 200
+
+
+def test_json_is_read_whatever_type_curl_gives_it(api):
+    as_curl = {"Content-Type": "application/x-www-form-urlencoded"}
+    api.post("/readings", json={"co2": 500})
+    assert api.post("/keys", content='{"name": "hub"}', headers=as_curl).status_code == 201
+    changed = api.patch("/spaces/default", content='{"timezone": "Europe/Berlin"}', headers=as_curl)
+    assert changed.json()["timezone"] == "Europe/Berlin"
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "option"),
+    [
+        ("DELETE", "/spaces/default/sensors/co2?end=2020-01-01", "end"),
+        ("DELETE", "/spaces/default?sensor=motion", "sensor"),
+        ("POST", "/labels?spce=office", "spce"),
+    ],
+)
+def test_a_change_is_not_made_without_an_option_that_was_meant_to_narrow_it(api, method, path, option):
+    api.post("/readings", json={"co2": 500})
+    answer = api.request(method, path, json={"occupied": True})
+    assert (answer.status_code, answer.json()["detail"].partition(":")[0]) == (422, option)
+    assert api.get("/spaces/default").json()["readings"] == 1
+
+
+def test_a_wrong_path_or_method_is_told_the_way(api):
+    assert "/docs" in api.get("/prediction").json()["detail"]
+    assert "POST" in api.get("/fit").json()["detail"]

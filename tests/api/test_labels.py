@@ -34,7 +34,7 @@ def test_a_second_answer_replaces_the_first_and_can_be_undone(office):
     [
         ({"at": iso_time(END + 3 * DAY), "occupied": True}, "from any stored reading"),
         ({"at": AT}, "occupied"),
-        ({"at": AT[:10], "occupied": True}, "add a time of day"),
+        *(({"at": date, "occupied": True}, "add a time of day") for date in (AT[:10], "20260214", "14 Feb 2026")),
         ({"start": iso_time(END - 366 * DAY), "end": AT, "occupied": True}, "Check its years"),
         ({"at": AT, "occupied": False, "count": 2}, "contradict"),
         ({"start": AT, "occupied": True}, "both start and end"),
@@ -57,9 +57,10 @@ def test_a_sheet_of_answers_is_labels_and_no_sensor(api, sheet, option):
     assert (label["start"], label["end"], label["occupied"]) == (AT, AT, True)
 
 
-def test_a_column_called_occupied_is_said_to_be_a_sensor(api):
-    report = api.post("/fit", content=f"timestamp,co2,occupied\n{AT},800,yes\n").json()["upload"]
-    assert "label=occupied" in report["notes"][-1]
+@pytest.mark.parametrize("column", ["occupied", "occupancy", "room_occupancy_count"])
+def test_a_column_that_may_be_the_truth_is_said_to_be_a_sensor(api, column):
+    report = api.post("/fit", content=f"timestamp,co2,{column}\n{AT},800,1\n").json()["upload"]
+    assert f"label={column}" in report["notes"][-1]
 
 
 def test_within_one_request_too_the_later_statement_holds(office):
@@ -90,3 +91,19 @@ def test_labels_are_limited_in_a_request_and_in_a_space(office, monkeypatch):
     assert office.post("/labels?space=office", json={"at": moments[3], "count": 1}).status_code == 413
     assert office.post("/fit?space=office", content=f"at,occupied\n{moments[3]},yes\n").status_code == 413
     assert len(office.get("/spaces/office/labels").json()["labels"]) == 3
+
+
+def test_local_times_are_read_in_the_zone_that_is_given(office):
+    answer = office.post("/labels?space=office&timezone=Europe/Berlin", json={"at": "2026-02-12 11:00", "count": 1})
+    assert answer.json()["labels"][0]["start"] == "2026-02-12T10:00:00Z"
+
+
+@pytest.mark.parametrize("at", ["12 Feb 2026 11:00", "Feb 12, 2026 11:00 AM", "20260212T110000Z", "1770894000"])
+def test_a_time_of_day_may_be_written_in_any_way(office, at):
+    answer = office.post("/labels?space=office", json={"at": at, "count": 1})
+    assert answer.json()["labels"][0]["start"] == "2026-02-12T11:00:00Z"
+
+
+def test_a_download_of_labels_keeps_to_its_period(office):
+    office.post("/labels?space=office", json=[{"at": at, "count": 1} for at in (AT, iso_time(END - HOUR))])
+    assert office.get("/spaces/office/labels.csv", params={"end": AT}).text.splitlines()[1:] == [f"{AT},{AT},true,1"]

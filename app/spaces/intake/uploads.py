@@ -91,8 +91,11 @@ def store_upload(connection: Connection, space: Space, upload: Upload, label: st
         for name in (sensor.name for sensor in report.sensors if sensor.kind == Kind.IGNORED)
         if names_truth(name)
     ]
-    if "occupied" in added and sensors["occupied"].device_class is None:
-        report.notes += ["The column 'occupied' is used as a sensor. If it is the truth, send it with label=occupied."]
+    report.notes += [
+        f"The column {name!r} is used as a sensor. If it is the truth, send it with label={name}."
+        for name in added
+        if sensors[name].device_class is None and _may_be_truth(name, upload)
+    ]
     return report
 
 
@@ -110,6 +113,12 @@ def under_present_names(upload: Upload, space: Space) -> Upload:
         units={space.renames.get(name, name): unit for name, unit in upload.vectors.units.items()},
     )
     return replace(upload, readings=readings, vectors=vectors)
+
+
+def _may_be_truth(name: str, upload: Upload) -> bool:
+    """To a hub, `occupancy` is a motion sensor. In a table it is as often what somebody counted."""
+    in_table = upload.format in ("csv", "xlsx")
+    return name == "occupied" or (in_table and (name == "occupancy" or name.endswith("occupancy_count")))
 
 
 def _apply(connection: Connection, space: Space, upload: Upload | None, options: FitOptions) -> UploadReport | None:

@@ -36,9 +36,10 @@ def download_readings(service: Service, name: str, start: int, end: int) -> Iter
     return vectors_csv(vectors) if vectors else _readings(service, space, sensors, start, end)
 
 
-def download_labels(service: Service, name: str) -> Iterator[bytes]:
+def download_labels(service: Service, name: str, start: int, end: int) -> Iterator[bytes]:
     with service.reading(name) as (connection, space):
-        return labels_csv(load_labels(connection, space.id))
+        labels = load_labels(connection, space.id)
+    return labels_csv(labels.take((labels.ends >= start) & (labels.starts <= end)))
 
 
 def download_predictions(service: Service, name: str, start: int, end: int, version: int | None) -> Iterator[bytes]:
