@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 import click
 
 from app.cli.client import Client, print_table, space_option, space_path, with_client
-from app.cli.uploading import read_options
+from app.cli.uploading import print_remarks, read_options
 
 _STATES = {True: "occupied", False: "empty", None: "unknown"}
 
@@ -90,6 +90,8 @@ def _print_prediction(row: dict[str, Any]) -> None:
             click.echo(f"{words} {', '.join(row[key])}")
     if pushes := row.get("explanation"):
         print_table(("Sensor", "Push", "Why"), ((p["sensor"], f"{p['push']:+.2f}", p["text"]) for p in pushes))
+    if "upload" in row:
+        print_remarks(row["upload"])
 
 
 def _print_batch(batch: dict[str, Any]) -> None:

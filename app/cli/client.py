@@ -25,7 +25,13 @@ class Client:
         import httpx
 
         self.url, self.as_json = url, as_json
-        secure = url.lower().startswith("https")
+        try:
+            scheme = httpx.URL(url).scheme
+        except httpx.InvalidURL:
+            scheme = None
+        if scheme not in ("http", "https"):
+            raise click.ClickException(f"{url} is not an address such as http://127.0.0.1:8000.")
+        secure = scheme == "https"
         self._http = httpx.Client(
             base_url=url,
             headers={b"Authorization": f"Bearer {key}".encode()},

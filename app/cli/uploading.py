@@ -86,9 +86,14 @@ def follow_job(client: Client, job: dict[str, Any]) -> dict[str, Any]:
 
 def _print_report(report: dict[str, Any]) -> None:
     columns = ("name", "kind", "unit", "readings", "first", "last")
-    print_table(("Sensor", *map(str.capitalize, columns[1:])), ([s[c] for c in columns] for s in report["sensors"]))
+    if sensors := report["sensors"]:
+        print_table(("Sensor", *map(str.capitalize, columns[1:])), ([s[c] for c in columns] for s in sensors))
     counts = [f"{report[key]:,} {key}" for key in ("stored", "repeated", "changed", "labels") if report[key]]
     click.echo(f"{report['rows']:,} rows of {report['format']}: {', '.join(counts)}.")
+    print_remarks(report)
+
+
+def print_remarks(report: dict[str, Any]) -> None:
     for skip in report["skipped"]:
         click.echo(f"Skipped {skip['count']:,}: {skip['reason']} ({skip['example']})")
     for note in report["notes"]:

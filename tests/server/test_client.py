@@ -52,3 +52,12 @@ def test_certificates_are_checked_however_the_scheme_is_typed(monkeypatch, url):
     monkeypatch.setattr(httpx, "Client", lambda **options: given.update(options))
     Client(url, KEY, as_json=False)
     assert given["verify"]
+
+
+def test_a_reading_that_was_not_stored_is_said_to_be_skipped(server):
+    assert "'lots'" in run(server, "record", "co2=lots", "motion=on").output
+
+
+@pytest.mark.parametrize("url", ["localhost:8000", "http://127.0.0.1:80o0"])
+def test_a_mistyped_address_is_shown_a_right_one(server, url):
+    assert "such as http://" in run(server, "spaces", "--url", url).output
