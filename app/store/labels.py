@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
 from app.readings import Labels, now
 from app.store.tables import exclusions, labels
@@ -32,9 +32,9 @@ class Exclusion:
     note: str | None
 
 
-def list_labels(connection: Connection, space_id: int) -> list[Label]:
+def list_labels(connection: Connection, space_id: int, *only: ColumnElement[bool]) -> list[Label]:
     """Oldest statement first."""
-    found = connection.execute(select(labels).where(labels.c.space_id == space_id).order_by(labels.c.id))
+    found = connection.execute(select(labels).where(labels.c.space_id == space_id, *only).order_by(labels.c.id))
     return [Label(*row) for row in found]
 
 
@@ -56,7 +56,8 @@ def add_labels(connection: Connection, space_id: int, new: Labels) -> list[Label
         said[start, end] = yes, count
     if not said:
         return []
-    replaced = [x for x in list_labels(connection, space_id) if (x.start_at, x.end_at) in said]
+    nearby = labels.c.start_at.between(int(new.starts.min()), int(new.starts.max()))
+    replaced = [x for x in list_labels(connection, space_id, nearby) if (x.start_at, x.end_at) in said]
     if replaced:
         connection.execute(delete(labels).where(labels.c.id == bindparam("old")), [{"old": x.id} for x in replaced])
     # Saying the same again keeps the date, which tells whether a version was trained on the label.
@@ -66,7 +67,7 @@ def add_labels(connection: Connection, space_id: int, new: Labels) -> list[Label
         for (start, end), (yes, count) in said.items()
     ]
     insert_labels(connection, space_id, rows)
-    return list_labels(connection, space_id)[-len(rows) :]
+    return list_labels(connection, space_id, nearby)[-len(rows) :]
 
 
 def insert_labels(connection: Connection, space_id: int, rows: Sequence[LabelRow]) -> None:
