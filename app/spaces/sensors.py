@@ -96,7 +96,7 @@ def _keep_kind(connection: Connection, sensor: Sensor, former: str, *, merged: b
 
 
 def _merge(connection: Connection, source: Sensor, target: Sensor, overwrite: bool) -> None:
-    """One device took over from the other. The result keeps the target's settings and the successor's unit."""
+    """One device took over from the other. The result keeps the target's kind and the successor's unit."""
     if source.unit and target.unit and standard_unit(source.unit) != standard_unit(target.unit):
         raise ConflictError(
             f"{source.name!r} is in {source.unit} and {target.name!r} in {target.unit}, so they cannot be one sensor."
@@ -121,7 +121,7 @@ def _merge(connection: Connection, source: Sensor, target: Sensor, overwrite: bo
     delete_sensor(connection, target)
     add_readings(connection, target.space_id, {target.name: merged})
     made = load_sensors(connection, target.space_id)[target.name]
-    update_sensor(connection, made.id, kind=target.kind or source.kind, excluded=target.excluded)
+    update_sensor(connection, made.id, kind=target.kind or source.kind, excluded=target.excluded and source.excluded)
 
 
 def joined(histories: Iterable[Series]) -> Series:

@@ -133,3 +133,10 @@ def test_merged_truth_columns_without_times_stay_the_truth(api):
     for column in ("people", "persons"):
         api.post(f"/fit?space=office&label={column}", content=f"co2,{column}\n500,0\n900,1\n").raise_for_status()
     assert rename(api, "persons", "people").json()["kind"] == "label"
+
+
+@pytest.mark.parametrize("names", [("new_co2", "co2"), ("co2", "new_co2")], ids=" to ".join)
+def test_a_merge_with_an_excluded_device_leaves_its_successor_in_use(api, names):
+    api.post("/readings?space=office", content="timestamp,sensor,value\n2026-01-01,co2,500\n2026-01-02,new_co2,600\n")
+    api.patch("/spaces/office/sensors/co2", json={"excluded": True})
+    assert rename(api, *names).json()["excluded"] is False
