@@ -3,17 +3,19 @@
 import numpy as np
 
 from app.formats.options import ReadOptions
-from app.formats.table import BLANK, Mask, Table
+from app.formats.table import BLANK, Column, Mask, Table
 from app.formats.time_column import read_times
 from app.formats.upload import NO_TIME
 from app.formats.value_column import read_values
 from app.readings import Labels, Readings, Series, Times, sensor_name
+from app.readings.labels import DATE_ALONE
 
 LABEL_COLUMNS = ("start", "end", "occupied", "count")
 PREDICTED_NUMBERS = ("occupied", "probability", "count", "cluster", "cluster_probability", "model_version")
 PREDICTION_COLUMNS = ("at", *PREDICTED_NUMBERS, "level", "missing", "flags", "reason")
 # A sheet typed by hand may use the field of `POST /labels`, or plainer words. Read as a sensor, it would teach nothing.
 _LABEL_HEADINGS = {"at": "start", "from": "start", "to": "end", "until": "end"}
+_DATE_ALONE = "a date alone could mean that day or only its first moment; add a time of day"
 _LEVELS = {"empty": 0, "low": 1, "medium": 2, "high": 3}
 
 
@@ -39,7 +41,10 @@ def read_labels(table: Table, options: ReadOptions, filled: Mask) -> tuple[Label
     occupied = columns[position["occupied"]]
     counts = np.full(len(table), np.nan)
     valid = (starts != NO_TIME) & (ends != NO_TIME)
+    is_date = {name: _dates_alone(table.columns[position[name]]) for name in ("start", "end")}
     checks = [
+        (_DATE_ALONE, ~is_date["end"], "end"),
+        (_DATE_ALONE, has_end | ~is_date["start"], "start"),
         ("the label ends before it starts", ends >= starts, "end"),
         ("occupied is neither true nor false", occupied.readable & np.isin(occupied.values, (0, 1)), "occupied"),
     ]
@@ -70,6 +75,11 @@ def read_predictions(table: Table, options: ReadOptions, times: Times) -> Readin
         for name, column in values.items()
         if timed.any() and (name == "occupied" or not np.isnan(column).all())
     }
+
+
+def _dates_alone(column: Column) -> Mask:
+    is_date: Mask = np.array([bool(DATE_ALONE.fullmatch(text)) for text in column.texts])[column.codes]
+    return is_date
 
 
 def _label_positions(table: Table) -> dict[str, int]:

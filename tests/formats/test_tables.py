@@ -207,3 +207,12 @@ def test_one_value_is_read_with_its_unit():
     for text in ("warm", "1,234", "1e999", "12abc"):
         with pytest.raises(InvalidInputError, match=text):
             read_value(text)
+
+
+@pytest.mark.parametrize(
+    "row", ["2026-12-24,2026-12-27,false", "2026-12-24,,false", "2026-12-24 09:00,27 Dec 2026,false"]
+)
+def test_a_label_whose_end_is_a_date_alone_is_skipped(row):
+    upload = read(f"start,end,occupied\n2026-12-20,2026-12-20 06:00,true\n{row}\n")
+    assert upload.labels.ends.tolist() == [ms("2026-12-20T06:00Z")]
+    assert [(skip.count, "add a time of day" in skip.reason) for skip in upload.skipped] == [(1, True)]
