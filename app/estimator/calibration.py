@@ -62,13 +62,13 @@ def calibrate_signs(index: int, gauge: Gauge, series: Series, values: Values, pa
             continue
         from_rest = sign.shape is Shape.LEVEL or gauge.kind in (Kind.ENERGY, Kind.POWER)
         zero = float(amounts[int(len(amounts) * (REST_RANK if from_rest else _CALM_RANK))])
-        even = (_LIGHT_SHARE if gauge.kind is Kind.LIGHT else EVEN_SHARE) * _parting_point(amounts - zero)
+        even = (_LIGHT_SHARE if gauge.kind is Kind.LIGHT else EVEN_SHARE) * parting_point(amounts - zero)
         if even > 1e-7 * max(abs(gauge.floor), float(np.ptp(known))):
             signs.append(replace(sign, gauge=index, zero=zero, even=even))
     return signs
 
 
-def _parting_point(excess: Values) -> float:
+def parting_point(excess: Values) -> float:
     """Where rest and activity part best (Otsu's rule), on a square-root scale so that crowds do not set it.
 
     excess: ascending.

@@ -10,6 +10,7 @@ from app.estimator.gauges import Gauge
 from app.estimator.kinds import Kind
 from app.estimator.signs import Mix, Shape, Sign
 from app.estimator.triggers import Role
+from app.estimator.unmanned import is_daylight, only_cycles
 from app.readings import DAY, HOUR, Readings, Times, Values
 
 
@@ -30,7 +31,7 @@ NO_SIGNAL = Flag(
 )
 DAY_NIGHT = Flag(
     "day_night",
-    "The sensors only follow the time of day, so they tell day from night and not occupied from empty. "
+    "The sensors only follow the time of day or a machine's cycle, so they do not tell occupied from empty. "
     "Add motion, CO2, sound or power, or give labels.",
 )
 WEAK_SENSORS = Flag(
@@ -44,6 +45,7 @@ _AMBIENT = (Kind.TEMPERATURE, Kind.HUMIDITY)
 _SUNLIT = (*_AMBIENT, Kind.LIGHT, Kind.UNKNOWN)
 _CO2_SWING = 0.12  # of the floor. Outdoor air alone swings nearly this much.
 _CLOCKWORK = 0.9
+_UNMANNED = {Kind.LIGHT: is_daylight, Kind.POWER: only_cycles, Kind.SWITCH: only_cycles}
 _GHOSTS_A_DAY = 0.5
 # What would count as use on a gauge that has only ever read zero, in lux and watts.
 _FIRST_USE = {Kind.LIGHT: 30.0, Kind.POWER: 10.0}
@@ -69,6 +71,9 @@ def life_of(gauge: Gauge, times: Times, values: Values) -> Life:
         return Life.LIVELY
     if high - middle < 2.5 * (middle - low) and _is_noise(times, values):
         return Life.STILL
+    unmanned = _UNMANNED.get(gauge.kind)
+    if unmanned and unmanned(times, values - gauge.floor):
+        return Life.CLOCKWORK
     return Life.CLOCKWORK if gauge.kind in _SUNLIT and _is_clockwork(times, values) else Life.LIVELY
 
 
@@ -81,8 +86,11 @@ def review(
     telling = [sign for sign in signs if lives[sign.gauge] is Life.LIVELY]
     if lively - set(_AMBIENT) or _used(events, readings, hours):
         return telling, ()
-    if events.triggers or any(gauge.kind not in _SUNLIT for gauge in gauges):
-        watchful = [_on_watch(index, gauge) for index, gauge in enumerate(gauges) if gauge.kind not in _SUNLIT]
+    idle = [
+        index for index, gauge in enumerate(gauges) if gauge.kind not in _SUNLIT and lives[index] is not Life.CLOCKWORK
+    ]
+    if events.triggers or idle:
+        watchful = [_on_watch(index, gauges[index]) for index in idle]
         return watchful, (NEVER_USED,)
     if lively:
         return telling, (WEAK_SENSORS,)

@@ -5,24 +5,37 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.estimator.events import HANDLED, INSIDE, SEEN
+from app.estimator.kinds import OF_PEOPLE, Kind
 from app.estimator.odds import chance
 from app.estimator.senses import Senses
 from app.estimator.signs import EVEN, activity
 from app.readings import Values
 
 _EVENT_TRUST = {SEEN: 1.0, HANDLED: 0.3, INSIDE: 1.0}
+# These sense things that people may use. A thing can also run by itself, or stand idle beside someone.
+_OF_THINGS = (Kind.POWER, Kind.ENERGY, Kind.MEDIA, Kind.SWITCH, Kind.LIGHT, Kind.SOUND, Kind.UNKNOWN)
 LEAST_AGREEMENT = 0.12
+LEAST_AGREEMENT_OF_THINGS = 0.03
+TELLING_SHARE = 0.7
 SHARPNESS = 10.0
 _ROUNDS = 4
 _CLEARLY = 0.5
+_RELATED = 0.3
 
 
 @dataclass(frozen=True, slots=True)
 class Consensus:
-    """trust: by sign, summing to 1. occupied: by row, 0 to 1."""
+    """By sign. trust: sums to 1. at_rest: the share of that which it keeps while it shows nothing."""
 
     trust: Values
-    occupied: Values
+    at_rest: Values
+
+    def vote(self, signs: Values) -> Values:
+        """The chance that someone is there, by the weighted mean of the known signs."""
+        levels = np.fmax(activity(signs), 0.0)
+        say = _say(levels, self.at_rest) * np.isfinite(signs)
+        mean = self.trust @ (levels * say) / np.maximum(self.trust @ say, 1e-9)
+        return chance(SHARPNESS * (mean - EVEN))
 
 
 def agree(senses: Senses, signs: Values) -> Consensus:
@@ -30,24 +43,37 @@ def agree(senses: Senses, signs: Values) -> Consensus:
     known = np.isfinite(signs).astype(float)
     levels = np.fmax(activity(signs), 0.0)
     owners = np.array([*(sign.gauge for sign in senses.gauge_signs), *(-1 for _ in senses.events.names)])
+    things = np.isin(senses.topics, _OF_THINGS)
+    senses_people = np.isin(senses.topics, (*OF_PEOPLE, *_EVENT_TRUST)).any()
+    least = np.where(things & senses_people, LEAST_AGREEMENT_OF_THINGS, LEAST_AGREEMENT)
     prior = _prior_trust(senses)
-    trust = prior
+    trust, at_rest = prior, np.ones(len(prior))
     for _ in range(_ROUNDS):
-        others = (owners[:, None] != owners) * trust
-        present = others @ known
-        theirs, both = others @ levels / np.maximum(present, 1e-9), known * (present > 0)
-        trust = prior * (LEAST_AGREEMENT + np.maximum(_correlations(levels, theirs, both), 0) ** 2)
+        others, say = (owners[:, None] != owners) * trust, _say(levels, at_rest) * known
+        present = others @ say
+        theirs, both = others @ (levels * say) / np.maximum(present, 1e-9), known * (present > 0)
+        agreement = np.maximum(_correlations(levels, theirs, both), 0)
+        trust = prior * (least + agreement**2)
+        at_rest = np.where(things, _worth_of_rest(levels, both * (theirs > EVEN)), 1.0)
         if SEEN in senses.events.names:
             seen = len(senses.gauge_signs)
-            trust[seen] *= _worth_of_silence(levels[seen], both[seen] * (theirs[seen] > _CLEARLY))
-    trust /= trust.sum()
-    return Consensus(trust, vote(signs, trust))
+            # CO2 can show that detectors miss someone. A plug can only if it has to do with people at all.
+            heeded = 1 if np.isin(senses.topics, OF_PEOPLE).any() else min(agreement[seen] / _RELATED, 1)
+            trust[seen] *= _worth_of_silence(levels[seen], both[seen] * (theirs[seen] > _CLEARLY)) ** heeded
+    return Consensus(trust / trust.sum(), at_rest)
 
 
-def vote(signs: Values, trust: Values) -> Values:
-    """The chance that someone is there, by the weighted mean of the known signs."""
-    mean = trust @ np.fmax(activity(signs), 0.0) / np.maximum(trust @ np.isfinite(signs), 1e-9)
-    return chance(SHARPNESS * (mean - EVEN))
+def _say(levels: Values, at_rest: Values) -> Values:
+    """The share of its trust that a sign has in each row: all of it once it is active."""
+    say: Values = at_rest[:, None] + (1 - at_rest[:, None]) * np.minimum(levels / EVEN, 1) ** 2
+    return say
+
+
+def _worth_of_rest(levels: Values, busy: Values) -> Values:
+    """A desk's computer is on for most of the busy time, so its rest means much. A kettle's means nothing."""
+    caught = ((busy * (levels > EVEN)).sum(axis=1) + 1) / (busy.sum(axis=1) + 1)
+    worth: Values = np.clip(caught / TELLING_SHARE, 0.02, 1) ** 2
+    return worth
 
 
 def _worth_of_silence(seen: Values, busy: Values) -> float:

@@ -34,6 +34,9 @@ class Kind(StrEnum):
     IGNORED = "ignored"
 
 
+# The other kinds can be moved by the sun or a machine as well.
+OF_PEOPLE = (Kind.MOTION, Kind.PRESENCE, Kind.PRESSURE_MAT, Kind.CO2, Kind.DEVICE_COUNT)
+
 _DEVICE_CLASSES = {
     Kind.MOTION: "motion moving",
     Kind.PRESENCE: "occupancy presence",
@@ -79,7 +82,7 @@ _HOUSEKEEPING = (
     "batter* batt bateria akku rssi lqi linkquality link_quality signal* voltage spannung uptime firmware last_seen "
     "setpoint set_point target_temp* sollwert consigne calibration sensitivity timeout tamper power_factor "
     "power_on_behavior power_outage* frequency cpu* device_temperature forecast baro* air_pressure luftdruck "
-    "weekday day_of_week hour_of_day"
+    "weekday workday day_of_week hour_of_day enabled disabled armed child_lock"
 )
 _WORDS = {
     Kind.CO2: "*co2* co_2 carbon_dioxide carbondioxide kohlendioxid kooldioxide koldioxid kuldioxid",

@@ -15,6 +15,7 @@ from app.estimator.habits import calibrate_trigger, learn_events
 from app.estimator.inputs import TrainingData, TrainingOptions
 from app.estimator.kinds import Kind, sensor_kind
 from app.estimator.senses import NO_READINGS, Senses
+from app.estimator.unmanned import switches_among
 from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values, Vectors
 
 MAX_ROWS = 12_000
@@ -127,7 +128,7 @@ def _kinds(readings: Readings, columns: dict[str, Values], options: TrainingOpti
         kind = options.kinds.get(name) or (Kind.UNKNOWN if raw else sensor_kind(name, series))
         if kind is not Kind.IGNORED and np.isfinite(series.values).any():
             kinds[name] = kind
-    return kinds
+    return kinds if raw else kinds | dict.fromkeys(switches_among(kinds, readings), Kind.SWITCH)
 
 
 def _rows(readings: Readings, watches: dict[str, float], data: TrainingData, raw: bool) -> tuple[Times, float]:

@@ -78,7 +78,7 @@ def training_rows(data: TrainingData, found: Survey) -> Rows:
         return Rows(signs, slots, np.ones(len(slots)), Pooling(np.empty(0)), np.empty(0))
     weights = np.where(slots == NO_SLOT, 1.0, min(1.0, found.row_hours * _INDEPENDENT_ROWS_AN_HOUR))
     consensus = agree(senses, signs)
-    occupied = chance(proven(log_odds(consensus.occupied), signs, proofs_of(senses)))
+    occupied = chance(proven(log_odds(consensus.vote(signs)), signs, proofs_of(senses)))
     return Rows(signs, slots, weights, Pooling.of(senses.topics, consensus.trust), occupied)
 
 

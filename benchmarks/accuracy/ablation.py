@@ -11,7 +11,7 @@ from sklearn.mixture import BayesianGaussianMixture
 
 from app import mixture
 from app.estimator import Model, TrainingData, TrainingOptions
-from app.estimator.consensus import vote
+from app.estimator.consensus import Consensus, agree
 from app.estimator.judgement import proven, tipped
 from app.estimator.odds import chance, log_odds
 from app.estimator.states import RARITY, TEMPERING
@@ -30,7 +30,7 @@ def ablate(space: Space) -> dict[str, Scores]:
     rows = training_rows(data, survey(data, TrainingOptions(space.timezone)))
     signs, slots = model.senses.signs_at(space.readings(), space.times[space.cut :])
     judge = model.judge
-    voted, gaussian = vote(signs, rows.pooling.trust), _gaussian(rows, signs)
+    voted, gaussian = agree(model.senses, rows.signs).vote(signs), _gaussian(rows, signs)
     states = judge.states.occupied @ judge.states.shares(signs)
 
     def finished(probability: Values, rhythm: Values | float = judge.rhythm[slots]) -> Values:
@@ -38,7 +38,7 @@ def ablate(space: Space) -> dict[str, Scores]:
 
     stages = {
         "Raw readings, inverted Dirichlet mixture": _raw(space),
-        "Signs, their plain mean against a threshold": vote(signs, np.ones(len(signs))),
+        "Signs, their plain mean against a threshold": Consensus(*np.ones((2, len(signs)))).vote(signs),
         "Signs weighted by trust, against a threshold": voted,
         "Signs weighted by trust, Gaussian mixture": gaussian,
         "Signs weighted by trust, inverted Dirichlet mixture": states,

@@ -12,6 +12,8 @@ _FACTORS = (0.5, 0.75, 1.0, 1.5, 2.0)
 _CONSTANTS = {
     "A sign's even point, as a share of the parting point": (calibration, "EVEN_SHARE"),
     "Trust left to a sign that agrees with no other": (consensus, "LEAST_AGREEMENT"),
+    "The same for a plug or a lamp, beside a sensor of people": (consensus, "LEAST_AGREEMENT_OF_THINGS"),
+    "Share of the busy time that one must show for its rest to count fully": (consensus, "TELLING_SHARE"),
     "Sharpness of the vote": (consensus, "SHARPNESS"),
     "Cap on a component's precision": (states, "PRECISION"),
     "Tempering of the states' evidence": (states, "TEMPERING"),

@@ -1,12 +1,13 @@
 """The tables of docs/accuracy.md, by the name of their marker."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 
 import numpy as np
 
 from benchmarks.accuracy import peers
 from benchmarks.accuracy.ablation import ablate
+from benchmarks.accuracy.bystanders import BYSTANDERS
 from benchmarks.accuracy.constants import sensitivity
 from benchmarks.accuracy.perturbations import PERTURBATIONS, swapped
 from benchmarks.accuracy.scoring import Scores, fit, judged, over_buildings, score, stream
@@ -71,9 +72,9 @@ def _ablation(spaces: list[Space]) -> str:
     return _table(["Stage", "Balanced accuracy", "Flips", "Brier", "Accuracy, periods swapped"], rows)
 
 
-def _robustness(spaces: list[Space]) -> str:
+def _changed(changes: Mapping[str, Callable[[Space], Space | None]], spaces: list[Space]) -> str:
     rows = []
-    for name, perturb in PERTURBATIONS.items():
+    for name, perturb in changes.items():
         if changed := [result for space in spaces if (result := perturb(space))]:
             scores = [judged(space, stream(space, fit(space)).probability) for space in changed]
             rows.append([name, len(changed), *over_buildings(changed, scores).values()])
@@ -99,6 +100,7 @@ TABLES: dict[str, Callable[[list[Space]], str]] = {
     "spaces": _spaces,
     "counts": _counts,
     "ablation": _ablation,
-    "robustness": _robustness,
+    "robustness": partial(_changed, PERTURBATIONS),
+    "bystanders": partial(_changed, BYSTANDERS),
     "constants": _constants,
 }

@@ -8,6 +8,7 @@ import pytest
 
 from app.estimator import Tracker
 from app.readings import DAY, HOUR
+from benchmarks.accuracy.bystanders import BYSTANDERS
 from benchmarks.accuracy.perturbations import PERTURBATIONS
 from benchmarks.accuracy.scoring import fit, judged, over_buildings, score, stream
 from benchmarks.accuracy.spaces import load_spaces
@@ -49,6 +50,14 @@ def test_the_way_of_recording_matters_little(spaces, name):
     changed = [PERTURBATIONS[name](space) for space in spaces]
     results = [judged(space, stream(space, fit(space)).probability) for space in changed]
     assert over_buildings(changed, results)["accuracy"] > 0.85
+
+
+@pytest.mark.parametrize("name", BYSTANDERS)
+def test_machines_and_the_sun_matter_little(spaces, name):
+    changed = [BYSTANDERS[name](space) for space in spaces]
+    results = [judged(space, stream(space, fit(space)).probability) for space in changed]
+    assert over_buildings(changed, results)["accuracy"] > 0.87
+    assert min(result["accuracy"] for result in results) > 0.6
 
 
 @pytest.mark.parametrize("timezone", ["UTC", "Europe/Brussels"])
