@@ -19,6 +19,7 @@ pa.set_memory_pool(pa.system_memory_pool())
 _WORD_ROLES = (Role.SENSOR, Role.DEVICE, Role.UNIT, Role.DEVICE_CLASS, Role.PLACE, Role.QUANTITY)
 _TYPES = {LOCAL_TIME: pa.timestamp("ns"), UTC_TIME: pa.timestamp("ns", "UTC")}
 _QUOTED_COMMA = re.compile(rb'"[-0-9.]+,[0-9]')
+_DATE_LENGTH = len("2026-12-24")
 _FEW = 64  # fewer distinct texts than this are quicker to read one by one
 
 
@@ -59,6 +60,8 @@ def _all_alike(cells: pa.Array, point_is_decimal: bool) -> tuple[Codes | int, Va
     for code in (NUMBER, LOCAL_TIME, UTC_TIME) if point_is_decimal else (LOCAL_TIME, UTC_TIME):
         # A cast goes on past its first failure, slowly, so a few cells are tried first.
         if _cast(probe, code) is not None and (numbers := _cast(cells, code)) is not None:
+            if code == LOCAL_TIME and (pc.min(pc.binary_length(cells)).as_py() or 0) <= _DATE_LENGTH:
+                return None  # the cast would make a date alone look like midnight
             return (np.where(_is_filled(cells), code, BLANK).astype(np.int32) if cells.null_count else code), numbers
     return None
 
