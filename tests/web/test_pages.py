@@ -20,8 +20,12 @@ def test_the_home_page_follows_a_room_live(visit, new_space):
     space = new_space(body=as_csv({n: type(s)(s.times + now() - end, s.values, s.units) for n, s in readings.items()}))
     card = visit().get_by_role("article").filter(has_text=space.name)
     expect(card.locator(".state")).to_have_text("Empty")
+    card.scroll_into_view_if_needed()
+    expect(card.locator(".history > *").first).to_be_attached()
     arrival = {"motion": "on", "illuminance": 320, "desk_power": 65, "co2": 800}
-    space.http.post("/readings", params={"space": space.name}, json=arrival).raise_for_status()
+    # The card reloads, and its requests would get 404 if the space went meanwhile.
+    with card.page.expect_response(lambda response: f"{space.path}/timeline" in response.url):
+        space.http.post("/readings", params={"space": space.name}, json=arrival).raise_for_status()
     expect(card).to_contain_text(re.compile(r"Occupied.*since \d"))
     space.http.delete(space.path)
     expect(card).to_have_count(0)
