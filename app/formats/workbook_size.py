@@ -23,9 +23,12 @@ from app.formats.limits import (
 _CHUNK_BYTES = 128 * 1024
 _CELLS = "cells in its sheets, counting the empty ones between them"
 _STRING_COUNT = re.compile(rb"""uniqueCount\s*=\s*["']\+?0*([0-9]{1,18})""")
-# A filled cell as spreadsheets write it. Where every cell is like this or plainly empty, no more parsing is needed.
-_USUAL_CELL = re.compile(rb'<c r="([A-Z]{1,3}[0-9]{1,7})"(?: [st]="\w+")*>')
-_UNUSUAL_CELL = re.compile(rb'c(?<=[<:]c)(?=[\s>/])(?! r="[A-Z]{1,3}[0-9]{1,7}"(?: [st]="\w+")*(?: ?/)?>)|:c\s')
+# The reference of a filled cell as spreadsheets write it, and "" for any other cell that is not plainly empty.
+_CELL = re.compile(
+    rb'<c(?: r="([A-Z]{1,3}+[0-9]{1,7}+)"(?: [st]="\w++")*+>'
+    rb'|(?=[\s>/])(?! r="[A-Z]{1,3}[0-9]{1,7}"(?: [st]="\w+")* ?/>))'
+)
+_PREFIXED_CELL = re.compile(rb":c[\s>/]")
 _TAG = re.compile(rb"""<(?:[^\s<>/:]+:)?(row|c)(?=[\s>/])((?:[^<>"']|"[^"]*"|'[^']*')*+)""")
 _REFERENCE = re.compile(rb"""(?<![\w:])r\s*=\s*["']([A-Za-z]*)0*([0-9]{0,18})""")
 
@@ -53,7 +56,7 @@ def _grid_size(part: IO[bytes]) -> int:
         is_sheet = is_sheet or b"sheetData" in text
         if not is_sheet:
             continue
-        if not _UNUSUAL_CELL.search(text) and (references := _USUAL_CELL.findall(text)):
+        if (references := _CELL.findall(text)) and all(references) and not _PREFIXED_CELL.search(text):
             joined = b" ".join(references)
             column = max(map(_column_number, set(joined.translate(None, b"0123456789").split())))
             row = max(map(int, set(joined.translate(None, b"ABCDEFGHIJKLMNOPQRSTUVWXYZ").split())))
