@@ -80,6 +80,14 @@ def test_a_download_breaks_off_rather_than_leave_readings_out(office):
         list(pieces)
 
 
+def test_a_download_goes_on_while_older_history_arrives_in_the_same_unit(office):
+    whole = office.get("/spaces/office/readings.csv").content
+    pieces = downloads.download_readings(office.service, "office", EARLIEST, LATEST)
+    header = next(pieces)
+    record_readings(office.service, "office", {"co2": Series.of([START], [500], ((START, "ppm"),))})
+    assert (header + b"".join(pieces)).count(b"\n") == whole.count(b"\n") + 1
+
+
 def test_the_chart_of_a_whole_history_holds_one_sensor_at_a_time(office):
     times = np.arange(END - 730 * DAY, END - 8 * DAY, 2 * MINUTE)  # 8 MiB a sensor
     names = [*room().readings, *(f"meter_{number}" for number in range(8))]

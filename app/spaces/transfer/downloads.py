@@ -82,7 +82,12 @@ def _predictions(service: Service, space: Space, served: ServedModel, start: int
 def _unchanged(service: Service, space: Space, sensors: Iterable[Sensor]) -> Iterator[Connection]:
     """A download that breaks off is noticed. One that lacks a sensor, or has it in the wrong unit, is not."""
     with service.database.read() as connection:
-        present = {(s.id, s.name, s.units) for s in load_sensors(connection, space.id).values()}
-        if not all((s.id, s.name, s.units) in present for s in sensors):
+        present = set(map(_identity, load_sensors(connection, space.id).values()))
+        if not present.issuperset(map(_identity, sensors)):
             raise ConflictError("A sensor was renamed, deleted or given another unit during the download. Try again.")
         yield connection
+
+
+def _identity(sensor: Sensor) -> object:
+    """The first unit covers all earlier readings, so its start means nothing, and moves with the first reading."""
+    return sensor.id, sensor.name, sensor.units and sensor.units[0][1], sensor.units[1:]
