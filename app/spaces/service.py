@@ -9,6 +9,7 @@ from app.errors import NotFoundError, UnavailableError
 from app.settings import Settings
 from app.spaces.answering.live import LiveSpaces
 from app.spaces.intake.groups import Groups
+from app.spaces.intake.handovers import Handovers
 from app.store.database import Database
 from app.store.queue import Queue
 from app.store.spaces import Space, get_space, lock_space
@@ -21,6 +22,7 @@ class Service:
         self.queue = Queue(self.database)
         self.live = LiveSpaces(self.database, settings.max_live_spaces)
         self.writers = Groups()
+        self.handovers = Handovers()
 
     @contextmanager
     def reading(self, name: str) -> Iterator[tuple[Connection, Space]]:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from app.errors import UnavailableError
-from app.hubs import intake
+from app.hubs.mqtt import backlog
 from app.readings import HOUR, now
 from app.store.spaces import delete_space
 from tests.hubs.linking import put, refusal, use_broker, values
@@ -185,7 +185,7 @@ def test_a_waiting_message_outlives_a_lost_connection(api, broker, monkeypatch):
             raise UnavailableError("The database is down.")
 
     with monkeypatch.context() as outage:
-        outage.setattr(intake, "record_readings", down)
+        outage.setattr(backlog, "record_readings", down)
         broker.publish("hall/pir", "ON")
         eventually(lambda: tried)
         broker.stop()
@@ -203,14 +203,14 @@ def test_a_name_that_no_export_could_carry_is_reported(api, broker):
 
 
 def test_readings_that_hit_a_fault_do_not_hold_up_later_ones(api, broker, monkeypatch):
-    settle, record = subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"}), intake.record_readings
+    settle, record = subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"}), backlog.record_readings
 
     def faulty(service, space, readings, **options):
         if space == "Hall":
             raise RuntimeError
         return record(service, space, readings, **options)
 
-    monkeypatch.setattr(intake, "record_readings", faulty)
+    monkeypatch.setattr(backlog, "record_readings", faulty)
     broker.publish("hall/pir", "ON")
     settle()
 
@@ -225,7 +225,7 @@ def test_a_change_of_topics_loses_no_message(api, broker, monkeypatch):
         raise UnavailableError("The database is busy.")
 
     with monkeypatch.context() as outage:
-        outage.setattr(intake, "record_readings", down)
+        outage.setattr(backlog, "record_readings", down)
         broker.publish("hall/pir", "0")
         eventually(lambda: tried)
         for number in range(1, 30):
@@ -265,13 +265,13 @@ def test_topics_can_be_set_while_their_space_is_being_deleted(api, broker, servi
 
 def test_what_has_arrived_is_stored_before_the_link_ends(api, broker, monkeypatch):
     subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"})
-    record, released = intake.record_readings, threading.Event()
+    record, released = backlog.record_readings, threading.Event()
 
     def slow(*arguments, **options):
         released.wait(60)
         return record(*arguments, **options)
 
-    monkeypatch.setattr(intake, "record_readings", slow)
+    monkeypatch.setattr(backlog, "record_readings", slow)
     for number in range(5):
         broker.publish("hall/pir", str(number))
     api.delete("/hubs/mqtt").raise_for_status()

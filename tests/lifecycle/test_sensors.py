@@ -140,3 +140,20 @@ def test_a_merge_with_an_excluded_device_leaves_its_successor_in_use(api, names)
     api.post("/readings?space=office", content="timestamp,sensor,value\n2026-01-01,co2,500\n2026-01-02,new_co2,600\n")
     api.patch("/spaces/office/sensors/co2", json={"excluded": True})
     assert rename(api, *names).json()["excluded"] is False
+
+
+@pytest.mark.parametrize("route", ["readings", "fit"])
+@pytest.mark.parametrize("names", [("new_co2", "co2"), ("co2", "new_co2")], ids=" to ".join)
+def test_a_replaced_device_that_is_unavailable_does_not_blank_its_successor(api, names, route):
+    def send(sensor, values):
+        rows = "".join(f"{iso_time(day(at))},{value}\n" for at, value in values.items())
+        return api.post(f"/{route}?space=office", content=f"timestamp,{sensor}\n{rows}").json()["upload"]
+
+    send("co2", {1: 500})
+    send("new_co2", {5: 600})
+    rename(api, *names).raise_for_status()
+    assert send("co2", {6: "unavailable"})["skipped"][0]["example"] == "co2"
+    send("co2", {2: "unavailable", 3: 550, 4: "unavailable", 7: "unavailable"})  # until the handover, it counts
+    send("new_co2", {8: "unavailable"})
+    values = [line.split(",")[2] for line in stored(api).splitlines()[1:]]
+    assert values == ["500", "unavailable", "550", "unavailable", "600", "unavailable"]

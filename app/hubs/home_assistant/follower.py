@@ -18,8 +18,9 @@ from app.hubs.home_assistant.history import await_recorder, copy_history, mark_s
 from app.hubs.home_assistant.registry import RegistryWatch
 from app.hubs.home_assistant.renaming import track_ids
 from app.hubs.home_assistant.session import Inbox, Session, open_session
-from app.hubs.intake import Intake
+from app.hubs.latest import latest_readings
 from app.readings import SECOND, Readings, Series, now
+from app.spaces.intake.recording import record_readings
 from app.spaces.service import Service
 from app.store.links import Feed, Link
 
@@ -37,7 +38,6 @@ class Follower(Duty):
 
     def __init__(self, service: Service, changes: Changes, link: Link, feeds: list[Feed]) -> None:
         super().__init__(service, changes, link, feeds)
-        self._intake = Intake(service)
         self._give_up_at: float | None = None
 
     async def work(self) -> None:
@@ -58,8 +58,7 @@ class Follower(Duty):
         """Their last values would otherwise go on saying "empty"."""
         for feed in feeds:
             ended = {entity: Series.of([now()], [np.nan]) for entity in feed.synced}
-            with suppress(NotFoundError, TooLargeError):
-                await asyncio.to_thread(self._intake.record, feed.space, ended)
+            await asyncio.to_thread(self._record, feed.space, ended)
 
     async def _choose_entities(self, session: Session) -> dict[int, list[str]]:
         """By feed."""
@@ -113,10 +112,15 @@ class Follower(Duty):
             await asyncio.to_thread(self._store, space, states, is_first)
 
     def _store(self, space: str, states: States, is_first: bool) -> None:
+        with suppress(TooLargeError):
+            readings = read_history(states)
+            self._record(space, _resumed(readings, latest_readings(self.service, space)) if is_first else readings)
+
+    def _record(self, space: str, readings: Readings) -> None:
         # A deleted space stays deleted, and a full one is reported by the copying of history.
         with suppress(NotFoundError, TooLargeError):
-            readings = read_history(states)
-            self._intake.record(space, _resumed(readings, self._intake.latest(space)) if is_first else readings)
+            if readings:
+                record_readings(self.service, space, readings, create=False)
 
     async def _catch_up_and_review(self, session: Session, chosen: dict[int, list[str]]) -> None:
         if any(chosen.values()):
@@ -125,7 +129,7 @@ class Follower(Duty):
         for index in sorted(range(len(self.feeds)), key=lambda index: not self.feeds[index].synced):
             feed = self.feeds[index]
             try:
-                await copy_history(self._intake, session, feed, chosen[feed.id], self._moved)
+                await copy_history(self.service, session, feed, chosen[feed.id], self._moved)
                 await self._mark(index, chosen)
             except NotFoundError:
                 continue

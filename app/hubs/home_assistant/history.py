@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from app.formats.home_assistant import read_history
 from app.hubs.home_assistant.session import Session
-from app.hubs.intake import Intake
 from app.hubs.names import PREFIX
 from app.readings import DAY, HOUR, MINUTE, Readings, iso_time, merge_readings, now
+from app.spaces.intake.recording import record_readings
 from app.spaces.jobs import queue_training
 from app.spaces.service import Service
 from app.store.links import Feed, update_feed
@@ -36,7 +36,7 @@ async def await_recorder(session: Session) -> None:
     await session.unsubscribe(stream)
 
 
-async def copy_history(intake: Intake, session: Session, feed: Feed, entities: list[str], moved: set[str]) -> None:
+async def copy_history(service: Service, session: Session, feed: Feed, entities: list[str], moved: set[str]) -> None:
     """From each entity's mark up to now. Copying a period twice does no harm. The past of `moved` is another room's."""
     by_start: dict[int, list[str]] = {}
     first = now() - FIRST_DAYS * DAY
@@ -45,7 +45,7 @@ async def copy_history(intake: Intake, session: Session, feed: Feed, entities: l
             by_start.setdefault(feed.synced.get(entity, first), []).append(entity)
     for start, group in by_start.items():
         async for readings in _pieces(session, group, start):
-            await asyncio.to_thread(intake.record, feed.space, readings)
+            await asyncio.to_thread(record_readings, service, feed.space, readings, create=False)
 
 
 def mark_synced(service: Service, feed: Feed, entities: list[str], until: int) -> dict[str, int]:

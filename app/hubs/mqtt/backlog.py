@@ -7,11 +7,12 @@ from collections import deque
 from collections.abc import Callable, Iterable
 
 from app.errors import InvalidInputError, NotFoundError, TooLargeError, UnavailableError
-from app.hubs.intake import Intake
 from app.hubs.mqtt.messages import Message, TopicReader
 from app.readings import Readings, merge_readings
 from app.readings.names import MAX_NAME_LENGTH
 from app.readings.times import MAX_TIME_AHEAD
+from app.spaces.intake.recording import record_readings
+from app.spaces.service import Service
 
 MAX_WAITING_MESSAGES = 20_000
 _BATCH = 500
@@ -21,8 +22,8 @@ log = logging.getLogger(__name__)
 
 
 class Backlog:
-    def __init__(self, intake: Intake, on_problem: Callable[[str | None], None]) -> None:
-        self._intake, self._on_problem = intake, on_problem
+    def __init__(self, service: Service, on_problem: Callable[[str | None], None]) -> None:
+        self._service, self._on_problem = service, on_problem
         self._waiting: deque[tuple[TopicReader, Message]] = deque(maxlen=MAX_WAITING_MESSAGES)
         self._arrived = asyncio.Event()
         self._closed = False
@@ -61,12 +62,12 @@ class Backlog:
     async def _store(self, space: str, readings: Readings) -> None:
         while True:
             try:
-                await asyncio.to_thread(self._intake.record, space, readings)
+                await asyncio.to_thread(record_readings, self._service, space, readings, create=False)
             except UnavailableError:
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
             except NotFoundError:
-                pass
+                pass  # a deleted space stays deleted
             except TooLargeError as error:
                 self._note(f"{space}: {error}")
             except Exception:  # they must not stand in the way of every later reading

@@ -9,7 +9,7 @@ from paho.mqtt.matcher import MQTTMatcher
 
 from app.hubs.changes import Changes
 from app.hubs.duty import FAREWELL_SECONDS, Duty, Ending, until_one_ends
-from app.hubs.intake import Intake
+from app.hubs.latest import latest_readings
 from app.hubs.mqtt.backlog import Backlog
 from app.hubs.mqtt.broker import open_client
 from app.hubs.mqtt.messages import MAX_PAYLOAD_BYTES, Message, TopicReader
@@ -25,8 +25,7 @@ _MAX_AHEAD_MS = 500
 class Subscriber(Duty):
     def __init__(self, service: Service, changes: Changes, link: Link, feeds: list[Feed]) -> None:
         super().__init__(service, changes, link, feeds)
-        self._intake = Intake(service)
-        self._backlog = Backlog(self._intake, lambda problem: self.report(problem) if self.connected else None)
+        self._backlog = Backlog(service, lambda problem: self.report(problem) if self.connected else None)
         self._storing = asyncio.create_task(self._backlog.store())  # it outlives each connection
         self._held: dict[int, dict[str, float]] = {}
         self._readers: dict[int, TopicReader] = {}
@@ -69,7 +68,7 @@ class Subscriber(Duty):
         held = {feed.space_id: self._held[feed.space_id] for feed in feeds if feed.space_id in self._held}
         for feed in feeds:
             if feed.space_id not in held:
-                latest = await asyncio.to_thread(self._intake.latest, feed.space)
+                latest = await asyncio.to_thread(latest_readings, self.service, feed.space)
                 held[feed.space_id] = {name: float(series.values[-1]) for name, series in latest.items()}
         self._held = held
         self._readers = {f.id: self._readers.get(f.id) or TopicReader(f, held[f.space_id]) for f in feeds}

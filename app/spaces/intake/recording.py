@@ -71,6 +71,11 @@ def record_readings(service: Service, name: str, readings: Readings, *, create: 
 
 
 def _store_group(service: Service, name: str, group: Group) -> None:
+    renames = live.space.renames if (live := service.live.cached(name)) else {}
+    group = [
+        (Arrival(service.handovers.sift(name, renames, given.upload), given.received_at, given.create), future)
+        for given, future in group
+    ]
     while group:
         journalled = 0
         with suppress(NotFoundError):

@@ -47,6 +47,7 @@ def read_history(service: Service, name: str, body: bytes, options: ReadOptions)
 def fit(service: Service, name: str, upload: Upload | None, options: FitOptions) -> FitJob:
     """With no upload, retrain on what is stored."""
     with service.changing(name, create=upload is not None) as (connection, space):
+        upload = upload and service.handovers.sift(name, space.renames, upload)
         report = _apply(connection, space, upload, options)
         job = queue_training(service, connection, space, "upload" if upload else "request")
     return FitJob(**asdict(job), upload=report)
