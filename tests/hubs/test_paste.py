@@ -5,6 +5,7 @@ import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -71,3 +72,13 @@ def test_every_name_gets_an_id_of_its_own_that_hubs_accept(names):
         taken.add(slug(name, taken))
     assert len(taken) == len(names)
     assert all(re.fullmatch("[a-z0-9]+(_[a-z0-9]+)*", each) for each in taken)
+
+
+@pytest.mark.parametrize("names", [("sensor.old_co2", "sensor.new_co2"), ("sensor.new_co2", "sensor.old_co2")])
+def test_home_assistant_sends_a_merged_sensors_successor_whichever_name_it_kept(api, names):
+    api.post("/readings", content="timestamp,sensor.old_co2,sensor.new_co2\n2026-01-01,500,\n2026-01-02,,600\n")
+    for old, new in (names, (names[1], "air")):
+        api.patch(f"/spaces/default/sensors/{old}", json={"name": new}).raise_for_status()
+        text = api.get("/spaces/default/hub-config/home-assistant").text
+        sending = yaml.load(text, yaml.BaseLoader)["automation occupancy_default"][0]
+        assert sorted(sending["triggers"][0]["entity_id"]) == sorted(names)

@@ -14,6 +14,7 @@ _HEADER = f"""\
 # Check the entity ids. Where a sensor's name is not one, the id is a guess: change it wherever it stands.
 """
 _TEXT = "tag:yaml.org,2002:str"
+_ENTITY_ID = re.compile(r"[a-z_]+\.[a-z0-9]+(?:_[a-z0-9]+)*")
 _POLL_SECONDS = 10
 _COMMIT_SECONDS = 7  # the recorder commits every 5
 _BINARY = (Kind.MOTION, Kind.PRESENCE, Kind.PRESSURE_MAT, Kind.OUTSIDE_DOOR, Kind.DOOR, Kind.WINDOW, Kind.CONTACT)
@@ -52,11 +53,12 @@ class _Package:
         self._polled, self._instant = f"binary_sensor.{self._id}_polled", f"binary_sensor.{self._id}_instant"
         self._names: dict[str, str] = {}
         for name, sensor in subject.sensors.items():
-            if entity := re.fullmatch(r"([a-z_]+\.[a-z0-9]+(?:_[a-z0-9]+)*)", name):
-                self._names[entity[1]] = name
+            if _ENTITY_ID.fullmatch(name):
+                self._names[name] = name
             else:
                 domain = "binary_sensor" if sensor.kind in _BINARY else "sensor"
                 self._names[f"{domain}.{slug(name, {id_.partition('.')[2] for id_ in self._names})}"] = name
+        self._names |= {name: name for name in subject.other_names if _ENTITY_ID.fullmatch(name)}
 
     def document(self) -> dict[str, Any]:
         headers = {"Authorization": _Secret("occupancy_authorization")}
