@@ -9,7 +9,7 @@ from tests.hubs.linking import await_history, becomes, follow, lacking, put, sto
 from tests.support.home_assistant import simulated_area
 from tests.support.waiting import eventually
 
-HALLS = ("Porch", "Landing", "Stairs", "Lobby", "Cellar", "Loft", "Shed")
+HALLS = ("Porch", "Landing", "Stairs", "Lobby", "Cellar", "Loft", "Shed", "Attic")
 CO2 = {"device_class": "carbon_dioxide", "unit_of_measurement": "ppm"}
 
 
@@ -119,10 +119,12 @@ def test_an_area_that_takes_the_former_name_of_another_gets_a_space_of_its_own(h
     follow(api, home, "Loft")
     home.command("config/area_registry/update", area_id="loft", name="Nursery")
     home.command("config/area_registry/update", area_id="shed", name="Loft")
-    put(api, "home-assistant/areas", areas=["Nursery", "Loft"])
+    home.command("config/area_registry/update", area_id="attic", name="Loft 2")
+    put(api, "home-assistant/areas", areas=["Nursery", "Loft", "Loft 2"])
     await_history(api)
     assert in_use(api, "Loft") == {"binary_sensor.loft_motion"}
     assert not lacking(api, "Loft 2", home, "binary_sensor.shed_motion")
+    assert in_use(api, "Loft 2 2") == {"binary_sensor.attic_motion"}
 
 
 def test_a_hub_that_stays_away_leaves_no_answer(home, api, monkeypatch):

@@ -157,6 +157,7 @@ def _save_choice(service: Service, chosen: list[tuple[Area, Options]], timezone:
         for area, options in chosen:
             if (feed := feeds.pop(area.id, None)) is None:
                 space = lock_space(connection, _free_name(area.name, taken), create=True)
+                taken.add(space.name)
                 update_space(connection, space.id, timezone=space.timezone or timezone)
                 links.add_feed(connection, _HUB, space.id, area.id, options)
             elif options != feed.options:
