@@ -46,7 +46,9 @@ def calibrate_gauge(draft: Gauge, series: Series, values: Values) -> Gauge:
     return replace(gauge, low=least - 10 * reach, high=most + 10 * reach)
 
 
-def calibrate_signs(index: int, gauge: Gauge, series: Series, values: Values, past: Past) -> list[Sign]:
+def calibrate_signs(
+    index: int, gauge: Gauge, series: Series, values: Values, past: Past, *, cycles: bool
+) -> list[Sign]:
     """values and past: at the training rows."""
     known = values[np.isfinite(values)]
     middle, top = np.quantile(known, [0.4, 0.98]) - gauge.floor
@@ -54,7 +56,7 @@ def calibrate_signs(index: int, gauge: Gauge, series: Series, values: Values, pa
     slow = len(changes) > 1 and bool(np.quantile(np.diff(changes), 0.1) >= 25 * MINUTE)
     timed = np.isfinite(past.recent).sum() >= 0.2 * len(known)
     signs = []
-    for sign in recipe(gauge.kind, rests=bool(middle <= 0.12 * top), slow=slow, timed=bool(timed)):
+    for sign in recipe(gauge.kind, rests=bool(middle <= 0.12 * top), slow=slow, timed=bool(timed), cycles=cycles):
         gain, offset = sign.line(past)
         amounts = values * gain + offset
         amounts = np.sort(amounts[np.isfinite(amounts)])

@@ -46,6 +46,7 @@ def agree(senses: Senses, signs: Values) -> Consensus:
     things = np.isin(senses.topics, _OF_THINGS)
     senses_people = np.isin(senses.topics, (*OF_PEOPLE, *_EVENT_TRUST)).any()
     least = np.where(things & senses_people, LEAST_AGREEMENT_OF_THINGS, LEAST_AGREEMENT)
+    one_sided = things | np.isin(senses.topics, INSIDE)  # no one is known to be inside while a night worker sleeps
     prior = _prior_trust(senses)
     trust, at_rest = prior, np.ones(len(prior))
     for _ in range(_ROUNDS):
@@ -54,7 +55,7 @@ def agree(senses: Senses, signs: Values) -> Consensus:
         theirs, both = others @ (levels * say) / np.maximum(present, 1e-9), known * (present > 0)
         agreement = np.maximum(_correlations(levels, theirs, both), 0)
         trust = prior * (least + agreement**2)
-        at_rest = np.where(things, _worth_of_rest(levels, both * (theirs > EVEN)), 1.0)
+        at_rest = np.where(one_sided, _worth_of_rest(levels, both * (theirs > EVEN)), 1.0)
         if SEEN in senses.events.names:
             seen = len(senses.gauge_signs)
             # CO2 can show that detectors miss someone. A plug can only if it has to do with people at all.

@@ -9,6 +9,7 @@ import numpy as np
 
 from app.estimator.clock import DAY_SLOTS, SLOT
 from app.estimator.kinds import Kind
+from app.estimator.phones import is_phone
 from app.estimator.triggers import NEVER, Role, State, Trigger
 from app.readings import DAY, MINUTE
 
@@ -85,6 +86,8 @@ class Events:
         """The sign, and the timeout, which is short once someone has been seen to leave a home."""
         moved, left, shut = NEVER, NEVER, True
         for trigger, state, active in zip(self.triggers, states, actives, strict=True):
+            if is_phone(trigger):
+                continue  # a phone is missed only minutes after it has left
             if trigger.hold:
                 moved = do.most(moved, do.most(active - _LINGER, state.rose))
             elif trigger.role is not Role.EXIT:

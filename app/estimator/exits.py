@@ -6,14 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.estimator.clock import DAY_SLOTS, week_slots
-from app.estimator.events import Events
+from app.estimator.events import SHORTEST_TIMEOUT, Events
+from app.estimator.extent import times_of
 from app.estimator.kinds import Kind, is_for_sleep
+from app.estimator.phones import is_phone, phones_suffice
+from app.estimator.senses import NO_READINGS
 from app.estimator.triggers import Role, Trigger
-from app.readings import HOUR, MINUTE, Times, Values
+from app.readings import HOUR, MINUTE, Readings, Times, Values
 
 _LONG_SILENCE = 2 * HOUR
 _NEAR = 3 * MINUTE
 SEVERAL_ROOMS = 4  # triggers
+_SHUT_FOR_SLEEP = 0.15  # of all hours, at least
 _NIGHT, _LONGEST_STAY = 11 * HOUR, 12 * HOUR
 _HOURS = np.arange(DAY_SLOTS) / 2
 
@@ -39,47 +43,76 @@ class _Silences:
         return changes.searchsorted(self.ends + _NEAR, side="right") > changes.searchsorted(self.ends)
 
 
-def learn_exits(events: Events, changes: dict[str, Times], timezone: str) -> Events:
+def learn_exits(
+    events: Events, changes: dict[str, Times], readings: Readings, timezone: str, *, is_home: bool
+) -> Events:
     """changes: by trigger, for those with a history."""
     triggers = events.triggers
-    if not changes:
-        return events
-    times = np.unique(np.concatenate(list(changes.values())))
+    phones, fixed = list(filter(is_phone, triggers)), [t for t in triggers if t.name in changes and not is_phone(t)]
+    times = times_of(fixed, changes)
     silences = _Silences.of(times, timezone)
-    exits = [t for t in triggers if t.kind is Kind.OUTSIDE_DOOR]
-    doors = [t for t in triggers if t.kind is Kind.DOOR]
-    shut_in = not exits and 0 < len(doors) <= 2 and any(t.role is Role.SEES for t in triggers)
-    shut_in = shut_in and len(triggers) - len(doors) <= SEVERAL_ROOMS
-    exits = doors if shut_in else exits or _passed_on_the_way_out(triggers, changes, times, silences)
-    if len(exits) == len(triggers):
+    # The front door does not hold anyone in the hall, nor the patio door in the living room.
+    exits = [t for t in triggers if t.kind is Kind.OUTSIDE_DOOR] if is_home else []
+    if phones and (not fixed or phones_suffice(times_of(phones, changes), times_of(exits, changes))):
+        return replace(events, timeout=SHORTEST_TIMEOUT)  # a phone does not sit still unseen
+    if not fixed:
         return events
-    used = np.sort(np.concatenate([times[:0], *(changes.get(t.name, times[:0]) for t in exits)]))
+    doors = [] if exits else _room_doors(triggers, readings, times)
+    exits = exits or doors or (_passed_on_the_way_out(fixed, changes, times, silences) if is_home else [])
+    used = times_of(exits, changes)
     left = silences.begun_by(used)
-    if exits and (shut_in or left.sum() >= 0.5 * len(left)):
+    if doors:
+        # A room may have another way out, so its door must have been seen to end its visits.
+        left |= ~_all_shut(doors, readings, silences.starts)
+        holds = _slept_in(triggers) or left.sum() >= max(0.5 * len(left), 2)
+    else:
+        holds = bool(exits) and left.sum() >= 0.5 * len(left)
+    several = len(triggers) >= SEVERAL_ROOMS
+    if holds:
         stay = _stays_behind_an_exit((silences.ends - silences.starts)[~left & ~silences.ended_by(used)])
-    elif exits or _slept_in(triggers):
+    elif _slept_in(triggers) or (exits and not doors and several):
         # Nothing here vouches for a silence by day. One at night is sleep all the same.
         until_morning = np.where((_HOURS >= 21) | (_HOURS < 6), (8 - _HOURS) % 24, 0) * HOUR
-        stay = np.maximum(until_morning, HOUR if len(triggers) >= SEVERAL_ROOMS else events.timeout)
+        stay = np.maximum(until_morning, HOUR if several and not phones else events.timeout)
     else:
         return events
     triggers = tuple(replace(t, role=Role.EXIT, hold=0) if t in exits else t for t in triggers)
-    return Events(triggers, events.timeout, tuple(stay.tolist()), shut_in)
+    return Events(triggers, events.timeout, tuple(stay.tolist()), bool(doors))
+
+
+def _room_doors(triggers: tuple[Trigger, ...], readings: Readings, times: Times) -> list[Trigger]:
+    """Those that can hold someone in. A presence sensor needs no such help, and its false alarms would last."""
+    doors = [t for t in triggers if t.kind is Kind.DOOR]
+    detectors = {t.kind for t in triggers if t.role is Role.SEES}
+    if len(doors) > 2 or len(triggers) - len(doors) > SEVERAL_ROOMS or not detectors or Kind.PRESENCE in detectors:
+        return []
+    if len(times) and _slept_in(triggers):
+        hours = np.arange(times[0], times[-1], HOUR)
+        if _all_shut(doors, readings, hours).sum() < _SHUT_FOR_SLEEP * len(hours):
+            return []  # they sleep with the door open
+    return doors
+
+
+def _all_shut(doors: list[Trigger], readings: Readings, times: Times) -> NDArray[np.bool_]:
+    shut = [t.read(readings.get(t.name, NO_READINGS), times).value == 0 for t in doors]
+    return np.asarray(np.all(shut, axis=0))
 
 
 def _passed_on_the_way_out(
-    triggers: tuple[Trigger, ...], changes: dict[str, Times], times: Times, silences: _Silences
+    triggers: list[Trigger], changes: dict[str, Times], times: Times, silences: _Silences
 ) -> list[Trigger]:
     """Whatever its name, the sensor that is last before most absences and first after them, but seldom otherwise."""
     if len(triggers) < SEVERAL_ROOMS or len(silences.starts) < 4:
         return []
     quarters = len(np.unique(times // (15 * MINUTE)))
-    marks = {
-        name: np.mean(silences.begun_by(own) & silences.ended_by(own)) - len(np.unique(own // (15 * MINUTE))) / quarters
-        for name, own in changes.items()
-    }
-    best = max(marks, key=marks.__getitem__)
-    return [trigger for trigger in triggers if trigger.name == best and marks[best] > 0.35]
+
+    def mark(trigger: Trigger) -> float:
+        own = changes[trigger.name]
+        busy = len(np.unique(own // (15 * MINUTE))) / quarters
+        return float(np.mean(silences.begun_by(own) & silences.ended_by(own))) - busy
+
+    best = max(triggers, key=mark)
+    return [best] if mark(best) > 0.35 else []
 
 
 def _slept_in(triggers: tuple[Trigger, ...]) -> bool:

@@ -5,7 +5,9 @@ import numpy as np
 from app.estimator.clock import DAY_SLOTS, week_slots
 from app.estimator.events import SHORTEST_TIMEOUT, Events, last_active
 from app.estimator.exits import learn_exits
+from app.estimator.extent import phones_belong, spans_rooms, times_of
 from app.estimator.kinds import Kind, is_for_sleep
+from app.estimator.phones import is_phone
 from app.estimator.triggers import PATIENCE, Role, Trigger
 from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values
 
@@ -17,6 +19,7 @@ _HOLDS = {
     Kind.UNKNOWN: (HOUR, 12 * HOUR),
 }
 _STUCK_HOLD = 5 * MINUTE
+_PHONE_HOLD = 365 * DAY  # people do stay in for weeks
 _ENOUGH_SPELLS = 20
 _SLEEPER_TIMEOUT = HOUR
 _CARE = 3.0  # switching off on someone is this much worse than staying on for no one
@@ -29,6 +32,8 @@ def calibrate_trigger(name: str, kind: Kind, series: Series, watch: float, *, sp
     spare: there are enough other triggers to distrust one that has stuck.
     """
     handled = Trigger(name, kind, Role.HANDLED, 0, False, watch if watch < 2 * DAY else PATIENCE)
+    if kind is Kind.DEVICE_COUNT:
+        return Trigger(name, kind, Role.SEES, _PHONE_HOLD, False, handled.watch)
     if kind not in _HOLDS:
         return handled
     least, most = _HOLDS[kind]
@@ -51,10 +56,13 @@ def calibrate_trigger(name: str, kind: Kind, series: Series, watch: float, *, sp
 
 def learn_events(triggers: list[Trigger], readings: Readings, timezone: str) -> Events:
     changes = {t.name: _changes(t, readings[t.name]) for t in triggers if t.name in readings}
-    times = np.unique(np.concatenate([np.empty(0, dtype=np.int64), *changes.values()]))
+    is_home = spans_rooms(triggers, changes, readings)
+    if not phones_belong(triggers, changes, is_home=is_home):
+        triggers = [trigger for trigger in triggers if not is_phone(trigger)]
+    times = times_of(triggers, changes)
     at_night = np.count_nonzero(week_slots(times, timezone) % DAY_SLOTS < DAY_SLOTS // 4) > 0.5 * len(times)
     timeout = _timeout(_pauses([t for t in triggers if t.name in changes], times, readings), at_night=bool(at_night))
-    return learn_exits(Events(tuple(triggers), timeout), changes, timezone)
+    return learn_exits(Events(tuple(triggers), timeout), changes, readings, timezone, is_home=is_home)
 
 
 def _changes(trigger: Trigger, series: Series) -> Times:

@@ -56,7 +56,8 @@ _DEVICE_CLASSES = {
     Kind.SWITCH: "switch outlet plug running",
     Kind.IGNORED: "battery battery_charging signal_strength voltage frequency power_factor atmospheric_pressure "
     "timestamp date duration update problem tamper monetary data_size data_rate wind_speed wind_direction "
-    "precipitation precipitation_intensity irradiance smoke carbon_monoxide safety moisture",
+    "precipitation precipitation_intensity irradiance smoke carbon_monoxide safety moisture "
+    "connectivity heat cold gas distance speed",
 }
 _UNITS = {
     Kind.TEMPERATURE: "°C",
@@ -73,7 +74,8 @@ _DOMAINS = {
     Kind.DEVICE_COUNT: "person device_tracker zone",
     Kind.OUTSIDE_DOOR: "lock",
     Kind.WINDOW: "cover",
-    Kind.IGNORED: "sun weather update automation script number select input_number button",
+    Kind.IGNORED: "sun weather update automation script number select input_number button water_heater "
+    "valve vacuum lawn_mower camera siren calendar schedule timer alarm_control_panel",
 }
 
 # Words in English, German, French, Dutch, Spanish, Italian, Portuguese and the Nordic languages, without accents.
@@ -82,7 +84,9 @@ _HOUSEKEEPING = (
     "batter* batt bateria akku rssi lqi linkquality link_quality signal* voltage spannung uptime firmware last_seen "
     "setpoint set_point target_temp* sollwert consigne calibration sensitivity timeout tamper power_factor "
     "power_on_behavior power_outage* frequency cpu* device_temperature forecast baro* air_pressure luftdruck "
-    "weekday workday day_of_week hour_of_day enabled disabled armed child_lock"
+    "weekday workday day_of_week hour_of_day enabled disabled armed child_lock "
+    "indicator indication interval delay keep_time fading_time since self_test update "
+    "move_energy still_energy price tariff co2_intensity solar pv inverter export"
 )
 _WORDS = {
     Kind.CO2: "*co2* co_2 carbon_dioxide carbondioxide kohlendioxid kooldioxide koldioxid kuldioxid",
@@ -97,7 +101,7 @@ _WORDS = {
     "bruit geluid* ruido rumore stoj",
     Kind.MOTION: "motion* pir* movement* *bewegung* mouvement* *beweging* movimiento movimento bevaegelse rorelse "
     "bevegelse occupancy",
-    Kind.PRESENCE: "presence mmwave radar ld24* fp1 fp2 *prasenz* *praesenz* anwesenheit aanwezig* presencia "
+    Kind.PRESENCE: "presence mmwave radar ld24* fp1* fp2 fp300 *prasenz* *praesenz* anwesenheit aanwezig* presencia "
     "presenza presenca narvaro tilstede* occupied",
     Kind.PRESSURE_MAT: "mat mats *matte pressure_mat bed_pressure seat_pressure bed_occupancy bed_sensor in_bed",
     Kind.DEVICE_COUNT: "wifi* wi_fi wlan devices clients phones bluetooth ble gerate appareils people persons "
@@ -113,10 +117,17 @@ _THINGS = {
     "shower toilet contact *kontakt reed vibration button cooktop stove toaster kettle",
     Kind.PRESSURE_MAT: "bed bett lit cama letto seng couch sofa chair seat armchair stuhl",
     Kind.SWITCH: "switch* lamp* *schalter* interrupteur plug socket outlet steckdose relay pc computer laptop monitor",
-    Kind.IGNORED: "id index row unnamed*",
+    Kind.IGNORED: "id index row unnamed* heating boiler valve trv thermostat smoke leak online",
 }
+# After the name of a detector, these are something else about it.
+_NO_DETECTION = "distance range angle speed resolution"
+_NO_PERSON = "cat dog pet animal bird car vehicle litter* doorbell mailbox driveway garden"
+_HARMLESS = re.compile("_[a-z]+_(?:room|office|immune|friendly)(?=_)")  # a garden room, a pet-immune detector
+_INDOORS = "bedroom* bathroom*"
 _TRUTH = "label labels *truth"
-_FURNITURE = "*cupboard* cabinet* wardrobe closet fridge refrigerator freezer microwave oven dishwasher *schrank*"
+_FURNITURE = (
+    "*cupboard* *drawer* cabinet* wardrobe closet fridge refrigerator freezer microwave oven dishwasher *schrank*"
+)
 _WAY_OUT = (
     "front* main* entr* exit back* outside outer external exterior garage* patio haustu* *eingang* wohnungstu* "
     "voordeur achterdeur principal* ingresso hoveddor ytterdor*"
@@ -163,17 +174,29 @@ def _declared_kind(name: str, unit: str | None, device_class: str | None) -> Kin
     if _says(text, _HOUSEKEEPING) or by_domain is Kind.IGNORED:
         return Kind.IGNORED
     kind = by_class or by_domain or by_unit or named or (Kind.CO2 if unit == "ppm" else Kind.UNKNOWN)
+    astray = _says(_HARMLESS.sub("", text), _NO_PERSON) or (not by_class and _says(text, _NO_DETECTION))
+    if astray and kind in (Kind.MOTION, Kind.PRESENCE, Kind.UNKNOWN):
+        return Kind.IGNORED
     if kind in (Kind.DOOR, Kind.CONTACT):
         if _says(text, _FURNITURE):
             return Kind.CONTACT
+        if named is Kind.WINDOW:
+            return named  # Zigbee2MQTT gives the class "door" to every contact
         if kind is Kind.DOOR or _says(text, _WORDS[Kind.DOOR]):
-            return Kind.OUTSIDE_DOOR if _says(text, _WAY_OUT) else Kind.DOOR
-        return Kind.WINDOW if _says(text, _WORDS[Kind.WINDOW]) else kind
+            return Kind.OUTSIDE_DOOR if _says(text, _WAY_OUT) and not _says(text, _INDOORS) else Kind.DOOR
+        return kind
+    if kind is Kind.PRESENCE and named is Kind.MOTION and _is_radar(text):
+        return kind
     if kind is Kind.PRESENCE and named in (Kind.MOTION, Kind.PRESSURE_MAT):
         return named  # hubs give the class "occupancy" to plain infrared sensors too
     if kind is Kind.MOTION and not by_class and _says(text, _WORDS[Kind.PRESENCE]):
         return Kind.PRESENCE
     return Kind.IGNORED if kind is not Kind.OUTSIDE_DOOR and _says(text, _OUTDOORS) else kind
+
+
+def _is_radar(text: str) -> bool:
+    """As `presence_lite_occupancy` is, and `presence_one_pir` is not."""
+    return _last_named(text.replace("_occupancy", ""), _WORDS) is Kind.PRESENCE
 
 
 def _plain(name: str) -> str:

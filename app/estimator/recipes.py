@@ -45,12 +45,17 @@ _RECIPES = {
     Kind.SWITCH: [_level(_EXCESS, 0.6)],
 }
 _RESTING = [_level(Mix(0.5, 0.5), 0.5), _flux(0.15)]
+# In long means, a machine that cycles is part of the baseline.
+_CYCLING = [_level(Mix(0.15, 0.1, earlier=0.75, baseline=-1), 0.8)]
 _DRIFTING = [_lift(0.15), _flux(0.05)]
 
 
-def recipe(kind: Kind, *, rests: bool, slow: bool, timed: bool) -> list[Sign]:
-    """rests: it spends much of its time at a floor. slow: its readings are already means. timed: it has a history."""
-    signs = _RECIPES.get(kind, _RESTING if rests else _DRIFTING)
+def recipe(kind: Kind, *, rests: bool, slow: bool, timed: bool, cycles: bool) -> list[Sign]:
+    """rests: it spends much of its time at a floor. slow: its readings are already means. timed: it has a history.
+
+    cycles: a machine switches on and off on it all day.
+    """
+    signs = _CYCLING if cycles else _RECIPES.get(kind, _RESTING if rests else _DRIFTING)
     if not timed:
         return [_level(_AT_ONCE, sum(sign.trust for sign in signs))]
     if slow:

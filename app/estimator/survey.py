@@ -14,8 +14,9 @@ from app.estimator.gauges import Gauge, Past, Windows
 from app.estimator.habits import calibrate_trigger, learn_events
 from app.estimator.inputs import TrainingData, TrainingOptions
 from app.estimator.kinds import Kind, sensor_kind
+from app.estimator.phones import is_carried
 from app.estimator.senses import NO_READINGS, Senses
-from app.estimator.unmanned import switches_among
+from app.estimator.unmanned import has_cycles, switches_among
 from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values, Vectors
 
 MAX_ROWS = 12_000
@@ -58,7 +59,7 @@ def survey(data: TrainingData, options: TrainingOptions) -> Survey:
         series, column = readings.get(name, NO_READINGS), columns[name]
         if raw:
             _require_positive(name, np.concatenate([series.values, column]))
-        elif _is_trigger(kind, series, column):
+        elif _is_trigger(kind, series, column) or is_carried(name, series, kinds):
             on_off[name] = series
             continue
         draft = draft_gauge(name, kind, NO_READINGS if raw else series, watches[name])
@@ -69,7 +70,8 @@ def survey(data: TrainingData, options: TrainingOptions) -> Survey:
         if not raw:
             parts = gauge.past(data.readings.get(name, NO_READINGS), windows), gauge.past(NO_READINGS, blank)
             values = values.clip(gauge.low, gauge.high)
-            signs += calibrate_signs(len(gauges), gauge, series, values, Past(*np.hstack(parts)))
+            cycles = kind is Kind.POWER and has_cycles(times, values[: len(times)] - gauge.floor)
+            signs += calibrate_signs(len(gauges), gauge, series, values, Past(*np.hstack(parts)), cycles=cycles)
             lives.append(life_of(gauge, times, values))
         gauges.append(replace(gauge, low=-1e300, high=1e300) if raw else gauge)
     spare = len(on_off) >= SEVERAL_ROOMS

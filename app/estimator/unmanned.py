@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from app.estimator.calibration import parting_point
+from app.estimator.calibration import EVEN_SHARE, parting_point
 from app.estimator.gauges import REST_RANK
 from app.estimator.kinds import OF_PEOPLE, Kind
 from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values
@@ -33,11 +33,14 @@ def is_daylight(times: Times, excess: Values) -> bool:
 
 def only_cycles(times: Times, excess: Values) -> bool:
     """It reaches about as high in the quietest hours as in any."""
-    starts = np.flatnonzero(np.diff(times // _CYCLE, prepend=-1))
-    if len(starts) < DAY // _CYCLE:
-        return False
-    quiet, busy = np.quantile(np.maximum.reduceat(excess, starts), [REST_RANK, 0.98])
-    return bool(quiet > 0 and busy < _BEYOND_CYCLE * quiet)
+    quiet, busy = _peaks(times, excess)
+    return quiet > 0 and busy < _BEYOND_CYCLE * quiet
+
+
+def has_cycles(times: Times, excess: Values) -> bool:
+    """Even its quietest hours have a load that comes near to passing for use, as a fridge does on a mains meter."""
+    times, excess = times[np.isfinite(excess)], excess[np.isfinite(excess)]
+    return _peaks(times, excess)[0] > 0.5 * EVEN_SHARE * parting_point(np.sort(excess))
 
 
 def switches_among(kinds: dict[str, Kind], readings: Readings) -> list[str]:
@@ -48,6 +51,15 @@ def switches_among(kinds: dict[str, Kind], readings: Readings) -> list[str]:
     doubted = [name for name, kind in kinds.items() if kind is Kind.UNKNOWN and name in readings]
     doubted = [name for name in doubted if _stays_on(readings[name])]
     return doubted if len(doubted) <= sum(kind in OF_PEOPLE for kind in kinds.values()) else []
+
+
+def _peaks(times: Times, excess: Values) -> tuple[float, float]:
+    """The highest value within one cycle, at quiet and at busy times. Zeros for less than a day."""
+    starts = np.flatnonzero(np.diff(times // _CYCLE, prepend=-1))
+    if len(starts) < DAY // _CYCLE:
+        return 0.0, 0.0
+    quiet, busy = np.quantile(np.maximum.reduceat(excess, starts), [REST_RANK, 0.98]).tolist()
+    return quiet, busy
 
 
 def _stays_on(series: Series) -> bool:

@@ -64,6 +64,15 @@ def test_a_meter_with_a_fridge_on_it_still_counts():
     assert accuracy(fitted(readings), readings, office.truth) > 0.95
 
 
+def test_a_fridge_half_as_hungry_as_the_people_does_not_make_a_meter_flicker():
+    office, _ = known_room("Office")
+    there = polled(office.truth, MINUTES).values > 0
+    readings = {"power": Series(MINUTES, 85 * cycling() + 170 * there)}
+    said = predict(fitted(readings), readings, MINUTES).occupied
+    assert np.mean(said == there) > 0.9
+    assert np.count_nonzero(np.diff(said)) < 2 * np.count_nonzero(np.diff(there))
+
+
 @pytest.mark.parametrize("name", ["binary_sensor.camera_motion_enabled", "binary_sensor.workday", "alarm_armed"])
 def test_a_setting_is_not_a_sensor(name):
     assert sensor_kind(name, Series(MINUTES, cycling())) is Kind.IGNORED

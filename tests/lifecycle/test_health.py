@@ -103,9 +103,9 @@ def test_an_alarm_ends_when_the_sensor_recovers(api):
 
 
 def test_an_excluded_sensor_accuses_no_other(api):
-    readings = holiday(usual("Living room"), 14, 22) | {"pet_motion": usual("Living room")["motion"]}
+    readings = holiday(usual("Living room"), 14, 22) | {"corner_motion": usual("Living room")["motion"]}
     assert alarms(api, readings) == {"motion": "stuck"}
-    api.patch("/spaces/office/sensors/pet_motion", json={"excluded": True})
+    api.patch("/spaces/office/sensors/corner_motion", json={"excluded": True})
     assert alarms(api) == {}
 
 
