@@ -4,9 +4,10 @@ from app.estimator.asking import questions
 from app.estimator.candour import Flag
 from app.estimator.clock import LOOKBACK
 from app.estimator.inputs import TrainingData, TrainingOptions
-from app.estimator.kinds import Kind, sensor_kind
+from app.estimator.kinds import Kind
 from app.estimator.model import Model
 from app.estimator.prediction import Predictions, novelty, predict, predict_vectors
+from app.estimator.recognition import sensor_kind
 from app.estimator.tracker import Tracker
 from app.estimator.training import mixture_rows, train
 

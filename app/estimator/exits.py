@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from app.estimator.clock import DAY_SLOTS, week_slots
 from app.estimator.events import SHORTEST_TIMEOUT, Events
 from app.estimator.extent import times_of
-from app.estimator.kinds import Kind, is_for_sleep
+from app.estimator.kinds import Kind
 from app.estimator.phones import is_phone, phones_suffice
+from app.estimator.recognition import is_for_sleep
 from app.estimator.senses import NO_READINGS
 from app.estimator.triggers import Role, Trigger
 from app.readings import HOUR, MINUTE, Readings, Times, Values

@@ -6,8 +6,9 @@ from app.estimator.clock import DAY_SLOTS, week_slots
 from app.estimator.events import SHORTEST_TIMEOUT, Events, last_active
 from app.estimator.exits import learn_exits
 from app.estimator.extent import phones_belong, spans_rooms, times_of
-from app.estimator.kinds import Kind, is_for_sleep
+from app.estimator.kinds import Kind
 from app.estimator.phones import is_phone
+from app.estimator.recognition import is_for_sleep
 from app.estimator.triggers import PATIENCE, Role, Trigger
 from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values
 

@@ -13,8 +13,9 @@ from app.estimator.exits import SEVERAL_ROOMS
 from app.estimator.gauges import Gauge, Past, Windows
 from app.estimator.habits import calibrate_trigger, learn_events
 from app.estimator.inputs import TrainingData, TrainingOptions
-from app.estimator.kinds import Kind, sensor_kind
+from app.estimator.kinds import Kind
 from app.estimator.phones import is_carried
+from app.estimator.recognition import sensor_kind
 from app.estimator.senses import NO_READINGS, Senses
 from app.estimator.unmanned import has_cycles, switches_among
 from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values, Vectors

@@ -6,7 +6,8 @@ from typing import Literal
 from sqlalchemy import Connection
 
 from app.errors import InvalidInputError, TooLargeError
-from app.estimator.kinds import Kind, names_truth
+from app.estimator.kinds import Kind
+from app.estimator.recognition import names_truth
 from app.formats import MAX_SENSORS, ReadOptions, Upload, read_upload
 from app.readings import Series, now, sensor_name
 from app.readings.times import MAX_TIME_AHEAD
