@@ -28,3 +28,4 @@ class Kind(StrEnum):
 
 # The other kinds can be moved by the sun or a machine as well.
 OF_PEOPLE = (Kind.MOTION, Kind.PRESENCE, Kind.PRESSURE_MAT, Kind.CO2, Kind.DEVICE_COUNT)
+TRIGGERS = (Kind.MOTION, Kind.PRESENCE, Kind.PRESSURE_MAT, Kind.OUTSIDE_DOOR, Kind.DOOR, Kind.WINDOW, Kind.CONTACT)

@@ -13,7 +13,7 @@ from app.estimator.exits import SEVERAL_ROOMS
 from app.estimator.gauges import Gauge, Past, Windows
 from app.estimator.habits import calibrate_trigger, learn_events
 from app.estimator.inputs import TrainingData, TrainingOptions
-from app.estimator.kinds import Kind
+from app.estimator.kinds import TRIGGERS, Kind
 from app.estimator.phones import is_carried
 from app.estimator.recognition import sensor_kind
 from app.estimator.senses import NO_READINGS, Senses
@@ -23,7 +23,6 @@ from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values, Vec
 MAX_ROWS = 12_000
 LEAST_HISTORY = 6 * HOUR
 LEAST_VECTORS = 10
-_TRIGGERS = (Kind.MOTION, Kind.PRESENCE, Kind.PRESSURE_MAT, Kind.OUTSIDE_DOOR, Kind.DOOR, Kind.WINDOW, Kind.CONTACT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +87,7 @@ def _is_trigger(kind: Kind, series: Series, column: Values) -> bool:
     """On or off. So is a count of movements that comes often enough to time a silence by."""
     values = np.concatenate([series.values, column])
     values = values[np.isfinite(values)]
-    if kind in (*_TRIGGERS, Kind.UNKNOWN) and ((values == 0) | (values == 1)).all():
+    if kind in (*TRIGGERS, Kind.UNKNOWN) and ((values == 0) | (values == 1)).all():
         return True
     often = len(series) > 1 and np.quantile(np.diff(series.times), 0.25) <= 10 * MINUTE
     return bool(kind is Kind.MOTION and often and values.min() == 0 and np.mean(values == 0) > 0.1)

@@ -4,7 +4,7 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from app.readings import Series
+from app.readings import Series, iso_time
 from app.spaces.learning import training
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
 from tests.lifecycle.scenes import DAYS, day, days, holiday, rescaled, stuck, swapped, usual
@@ -193,3 +193,11 @@ def test_the_first_hours_after_months_without_readings_are_learnt_with_the_weeks
     assert api.fit(days(usual(), 56, 56 + hours / 24))["promoted"]
     start = datetime.fromisoformat(versions(api)[2]["window"]["start"]).timestamp() * 1000
     assert day(9.9) < start < day(10.1)
+
+
+def test_a_home_learns_which_of_its_detectors_sticks(api):
+    motion = {f"{name} motion": usual(name)["motion"] for name in ("Office", "Kitchen", "Living room", "Hallway")}
+    assert api.fit(days(stuck(motion, "Office motion", 1, 5, 7), 0, 14))["promoted"]
+    api.post("/readings?space=office", json={"timestamp": iso_time(day(14.45)), "Office motion": "on"})
+    said = [api.get("/predict", params={"space": "office", "at": iso_time(day(at))}).json() for at in (14.451, 14.6)]
+    assert [answer["occupied"] for answer in said] == [True, False]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from app.estimator import Kind, TrainingData, sensor_kind
+from app.estimator import SEVERAL_ROOMS, TRIGGERS, Kind, TrainingData, sensor_kind
 from app.readings import DAY, Series, Values
 from app.spaces.learning.basis import Basis
 from app.spaces.learning.dataset import Dataset
@@ -42,7 +42,12 @@ def screen(dataset: Dataset, basis: Basis) -> Screening:
             spells[name].append((fault.since, LATEST))
     readings = {name: _without(series, spells[name]) for name, series in data.readings.items()}
     days = min(max(min(basis.span, newest - (data.start or -LATEST)) // DAY, 0) + 1, _MAX_DAYS)
-    return Screening(replace(data, readings=readings), kinds, spells, faults, daily_life(readings, kinds, newest, days))
+    life = daily_life(readings, kinds, newest, days)
+    triggers = [name for name, kind in kinds.items() if kind in TRIGGERS]
+    if len(triggers) >= SEVERAL_ROOMS:
+        # With others to fall back on, a model learns from a trigger's past spells not to believe the next.
+        readings |= {name: data.readings[name] for name in triggers if name not in faults}
+    return Screening(replace(data, readings=readings), kinds, spells, faults, life)
 
 
 def _without(series: Series, spells: list[tuple[int, int]]) -> Series:
