@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -49,13 +49,8 @@ def _declared_kind(name: str, unit: str | None, device_class: str | None) -> Kin
     by_class = _listed(device_class, vocabulary.DEVICE_CLASSES)
     by_unit = _listed(unit and standard_unit(unit), vocabulary.UNITS)
     by_domain = _listed(name.partition(".")[0] if "." in name else None, vocabulary.DOMAINS)
-    if _says(text, vocabulary.HOUSEKEEPING) or by_domain is Kind.IGNORED:
-        return Kind.IGNORED
     kind = by_class or by_domain or by_unit or named or (Kind.CO2 if unit == "ppm" else Kind.UNKNOWN)
-    astray = _says(vocabulary.HARMLESS.sub("", text), vocabulary.NO_PERSON) or (
-        not by_class and _says(text, vocabulary.NO_DETECTION)
-    )
-    if astray and kind in (Kind.MOTION, Kind.PRESENCE, Kind.UNKNOWN):
+    if by_domain is Kind.IGNORED or _is_ruled_out(text, kind, classed=bool(by_class)):
         return Kind.IGNORED
     if kind in (Kind.DOOR, Kind.CONTACT):
         if _says(text, vocabulary.FURNITURE):
@@ -76,6 +71,17 @@ def _declared_kind(name: str, unit: str | None, device_class: str | None) -> Kin
     if kind is Kind.MOTION and not by_class and _says(text, vocabulary.WORDS[Kind.PRESENCE]):
         return Kind.PRESENCE
     return Kind.IGNORED if kind is not Kind.OUTSIDE_DOOR and _says(text, vocabulary.OUTDOORS) else kind
+
+
+def _is_ruled_out(text: str, kind: Kind, *, classed: bool) -> bool:
+    """Its name says that it tells of something other than people."""
+    says = partial(_says, vocabulary.HARMLESS.sub("", text))
+    if says(vocabulary.HOUSEKEEPING) or (says(vocabulary.GENERATION) and not says(vocabulary.CONSUMPTION)):
+        return True
+    if says(vocabulary.UNLESS_METERED) and kind not in (Kind.ENERGY, Kind.POWER):
+        return True
+    astray = says(vocabulary.NO_PERSON) or (not classed and says(vocabulary.NO_DETECTION))
+    return astray and kind in (Kind.MOTION, Kind.PRESENCE, Kind.UNKNOWN)
 
 
 def _is_radar(text: str) -> bool:

@@ -52,9 +52,11 @@ HOUSEKEEPING = (
     "setpoint set_point target_temp* sollwert consigne calibration sensitivity timeout tamper power_factor "
     "power_on_behavior power_outage* frequency cpu* device_temperature forecast baro* air_pressure luftdruck "
     "weekday workday day_of_week hour_of_day enabled disabled armed child_lock "
-    "indicator indication interval delay keep_time fading_time since self_test update "
-    "move_energy still_energy price tariff co2_intensity solar pv inverter export"
+    "indicator indication delay keep_time fading_time self_test update "
+    "move_energy still_energy price co2_intensity export"
 )
+UNLESS_METERED = "tariff since interval"  # a meter counts for a tariff, since a time or by the interval
+GENERATION, CONSUMPTION = "solar pv inverter", "load consumption"
 WORDS = {
     Kind.CO2: "*co2* co_2 carbon_dioxide carbondioxide kohlendioxid kooldioxide koldioxid kuldioxid",
     Kind.VOC: "voc* tvoc* bvoc iaq aqi air_quality pm1 pm2* pm10 formaldehyde hcho",
@@ -89,7 +91,11 @@ THINGS = {
 # After the name of a detector, these are something else about it.
 NO_DETECTION = "distance range angle speed resolution"
 NO_PERSON = "cat dog pet animal bird car vehicle litter* doorbell mailbox driveway garden"
-HARMLESS = re.compile("_[a-z]+_(?:room|office|immune|friendly)(?=_)")  # a garden room, a pet-immune detector
+# Phrases in which a word that would rule a sensor out means something else: a garden room, a pet-immune detector.
+HARMLESS = re.compile(
+    "_(?:(?:cat|dog|pet|animal|bird)_(?:room|immune|friendly)|garden_(?:room|office|shed|house|flat)|winter_garden"
+    "|disabled_(?:toilet|wc)|(?:long|short|close)_range|wide_angle|per_interval)(?=_)"
+)
 INDOORS = "bedroom* bathroom*"
 TRUTH = "label labels *truth"
 FURNITURE = (

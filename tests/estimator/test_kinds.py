@@ -55,6 +55,16 @@ ON_OFF, AMOUNTS = [0, 1, 0, 1], [3, 80, 41, 7]
         ("climate.lounge.current_temperature", AMOUNTS, None, None, "temperature"),
         ("water_heater.tank.current_temperature", AMOUNTS, None, None, "ignored"),
         ("sensor.solar_power", AMOUNTS, "W", "power", "ignored"),
+        ("sensor.inverter_load_power", AMOUNTS, "W", "power", "power"),
+        ("sensor.meter_energy_consumption_tariff_1", range(100, 160), "kWh", "energy", "energy"),
+        ("energy_since_midnight", range(100, 160), None, None, "energy"),
+        ("sensor.meter_active_tariff", AMOUNTS, None, None, "ignored"),
+        ("minutes_since_motion", AMOUNTS, None, None, "ignored"),
+        ("battery_office", AMOUNTS, None, None, "ignored"),
+        ("motion_count_per_interval", AMOUNTS, None, None, "motion"),
+        ("disabled_toilet_motion", ON_OFF, None, None, "motion"),
+        ("binary_sensor.winter_garden_motion", ON_OFF, None, "motion", "motion"),
+        ("wide_angle_pir", ON_OFF, None, None, "motion"),
     ],
 )
 def test_a_kind_is_found(name, values, unit, device_class, kind):
