@@ -55,7 +55,7 @@ def _declared_kind(name: str, unit: str | None, device_class: str | None) -> Kin
     if kind in (Kind.DOOR, Kind.CONTACT):
         if _says(text, vocabulary.FURNITURE):
             return Kind.CONTACT
-        if named is Kind.WINDOW:
+        if named is Kind.WINDOW and not _says(text, vocabulary.WORDS[Kind.DOOR]):
             return named  # Zigbee2MQTT gives the class "door" to every contact
         if kind is Kind.DOOR or _says(text, vocabulary.WORDS[Kind.DOOR]):
             return (

@@ -43,6 +43,8 @@ ON_OFF, AMOUNTS = [0, 1, 0, 1], [3, 80, 41, 7]
         ("counter", range(100, 160), None, None, "energy"),
         ("x", AMOUNTS, None, None, "unknown"),
         ("binary_sensor.study_window_contact", ON_OFF, None, "door", "window"),
+        ("binary_sensor.front_door_window_sensor_contact", ON_OFF, None, "door", "outside_door"),
+        ("binary_sensor.bedroom_door_and_window_sensor", ON_OFF, None, "opening", "door"),
         ("main_bedroom_door", ON_OFF, None, None, "door"),
         ("binary_sensor.presence_lite_occupancy", ON_OFF, None, "occupancy", "presence"),
         ("binary_sensor.presence_one_pir", ON_OFF, None, "occupancy", "motion"),
