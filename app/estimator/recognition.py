@@ -50,7 +50,8 @@ def _declared_kind(name: str, unit: str | None, device_class: str | None) -> Kin
     by_unit = _listed(unit and standard_unit(unit), vocabulary.UNITS)
     by_domain = _listed(name.partition(".")[0] if "." in name else None, vocabulary.DOMAINS)
     kind = by_class or by_domain or by_unit or named or (Kind.CO2 if unit == "ppm" else Kind.UNKNOWN)
-    if by_domain is Kind.IGNORED or _is_ruled_out(text, kind, classed=bool(by_class)):
+    elsewhere = kind is Kind.DEVICE_COUNT and name.startswith("zone.") and name != "zone.home"
+    if by_domain is Kind.IGNORED or elsewhere or _is_ruled_out(text, kind, classed=bool(by_class)):
         return Kind.IGNORED
     if kind in (Kind.DOOR, Kind.CONTACT):
         if _says(text, vocabulary.FURNITURE):

@@ -79,3 +79,10 @@ def test_co2_keeps_a_night_worker_who_sleeps_by_day():
     co2 = 430 + 600 * np.convolve(asleep, np.exp(-np.arange(300) / 60) / 60)[: len(MINUTES)]
     readings = {"bedroom_motion": pulses(visits((8, 8.2), (14.8, 15))), "co2": Series(MINUTES, co2)}
     assert said(fitted(readings), readings, at(-1, 3), at(-1, 12)) == [False, True]
+
+
+def test_someone_in_another_zone_is_no_proof_of_anyone_at_home():
+    motion = {"kitchen_motion": pulses(visits((7, 9))), "lounge_motion": pulses(visits((16, 22.5)))}
+    at_work = Series(phone().times, 1 - phone().values)
+    readings = motion | {"front_door": FRONT_DOOR, "zone.home": phone(), "zone.work": at_work}
+    assert said(fitted(readings), readings, at(-1, 3), OUTINGS[-1][0] + HOUR) == [True, False]
