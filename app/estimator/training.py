@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from app.errors import NotEnoughDataError
 from app.estimator.candour import SPEECHLESS
 from app.estimator.clock import NO_SLOT, WEEK_SLOTS
 from app.estimator.consensus import agree
@@ -73,6 +74,10 @@ def training_rows(data: TrainingData, found: Survey) -> Rows:
     senses = found.senses
     signs, slots = _observe(senses, data, found.times, found.vectors)
     usable = np.isfinite(signs).any(axis=0)
+    if not usable.any():
+        raise NotEnoughDataError(
+            "No sensor that could tell of people has been watched for long enough. Send a few more hours of readings."
+        )
     signs, slots = signs.compress(usable, axis=1), slots[usable]
     if senses.raw:
         return Rows(signs, slots, np.ones(len(slots)), Pooling(np.empty(0)), np.empty(0))

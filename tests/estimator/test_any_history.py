@@ -45,3 +45,12 @@ def test_odd_histories(seed):
         assert Tracker(model, readings).predict(int(times[-1]))["occupied"] == rows[-1]["occupied"]
         assert len(questions(model, readings, Labels.of(), 3)) <= 3
     assert trained > 5
+
+
+def test_hours_that_only_an_idle_thermometer_covers_are_not_enough():
+    readings = {
+        "temperature": Series.of([END - 13 * DAY, END - 3 * DAY], [20, 20]),
+        "window": Series.of([END - 1], [1]),
+    }
+    with pytest.raises(NotEnoughDataError, match="few more hours"):
+        fitted(readings)
