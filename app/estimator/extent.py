@@ -13,6 +13,7 @@ from app.readings import MINUTE, Readings, Times
 _NEAR = 3 * MINUTE
 _ELSEWHERE = 0.25  # of a trigger's changes
 _FLUKES = 2
+_ENOUGH_MOMENTS = 20_000
 _PLACELESS = (Kind.WINDOW, Kind.DEVICE_COUNT)  # these change with nobody near
 
 
@@ -29,7 +30,8 @@ def spans_rooms(triggers: Sequence[Trigger], changes: dict[str, Times], readings
         return int(np.count_nonzero(active < moments - _NEAR))
 
     times = times_of(indoors, changes)
-    main = min(indoors, key=lambda trigger: missed(trigger, times))
+    sample = times[:: len(times) // _ENOUGH_MOMENTS + 1]
+    main = min(indoors, key=lambda trigger: missed(trigger, sample))
     return any(missed(main, changes[t.name]) > _ELSEWHERE * len(changes[t.name]) + _FLUKES for t in used)
 
 

@@ -9,7 +9,7 @@ from app.estimator.extent import phones_belong, spans_rooms, times_of
 from app.estimator.kinds import Kind
 from app.estimator.phones import is_phone
 from app.estimator.recognition import is_for_sleep
-from app.estimator.triggers import PATIENCE, Role, Trigger
+from app.estimator.triggers import NEVER, PATIENCE, Role, Trigger
 from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values
 
 # The shortest and the longest hold of a sensor that has never stuck.
@@ -74,10 +74,12 @@ def _changes(trigger: Trigger, series: Series) -> Times:
 
 def _pauses(triggers: list[Trigger], times: Times, readings: Readings) -> Values:
     """The lengths of the silences between one sign of life and the next. times: of all changes."""
-    if not triggers:
-        return np.empty(0)
-    active = [last_active(t, t.read(readings[t.name], times - 1), times - 1.0) for t in triggers]
-    pauses: Values = times - np.max(active, axis=0)
+    active = np.full(len(times), NEVER)
+    for trigger in triggers:
+        np.maximum(
+            active, last_active(trigger, trigger.read(readings[trigger.name], times - 1), times - 1.0), out=active
+        )
+    pauses: Values = times - active
     return pauses[(pauses > 1) & (pauses < PATIENCE)]
 
 

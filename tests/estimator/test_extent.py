@@ -1,5 +1,7 @@
 """One room or a whole home: what doors and phones mean in each."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -86,3 +88,14 @@ def test_someone_in_another_zone_is_no_proof_of_anyone_at_home():
     at_work = Series(phone().times, 1 - phone().values)
     readings = motion | {"front_door": FRONT_DOOR, "zone.home": phone(), "zone.work": at_work}
     assert said(fitted(readings), readings, at(-1, 3), OUTINGS[-1][0] + HOUR) == [True, False]
+
+
+def test_a_house_full_of_detectors_trains_in_little_memory():
+    rng = np.random.default_rng(0)
+    readings = {f"motion_{index}": pulses(rng.integers(at(-2, 0), END, 300)) for index in range(150)}
+    tracemalloc.start()
+    try:
+        fitted(readings, max_components=1)
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()
