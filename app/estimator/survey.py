@@ -7,17 +7,17 @@ from numpy.typing import NDArray
 
 from app.errors import InvalidInputError, NotEnoughDataError
 from app.estimator.calibration import calibrate_gauge, calibrate_signs, draft_gauge
-from app.estimator.candour import Flag, life_of, review
+from app.estimator.candour import Flag, Life, life_of, review
 from app.estimator.clock import TICK, covered
 from app.estimator.exits import SEVERAL_ROOMS
 from app.estimator.gauges import Gauge, Past, Windows
 from app.estimator.habits import calibrate_trigger, learn_events
 from app.estimator.inputs import TrainingData, TrainingOptions
-from app.estimator.kinds import TRIGGERS, Kind
+from app.estimator.kinds import OF_PEOPLE, TRIGGERS, Kind
 from app.estimator.phones import is_carried
 from app.estimator.recognition import sensor_kind
 from app.estimator.senses import NO_READINGS, Senses
-from app.estimator.unmanned import has_cycles, switches_among
+from app.estimator.unmanned import has_cycles, on_a_timer, switches_among
 from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values, Vectors
 
 MAX_ROWS = 12_000
@@ -55,6 +55,7 @@ def survey(data: TrainingData, options: TrainingOptions) -> Survey:
     windows, blank = Windows.before(times), Windows.before(np.zeros(len(vectors), dtype=np.int64))
     gauges: list[Gauge] = []
     lives, signs, on_off = [], [], {}
+    senses_people = any(kind in OF_PEOPLE for kind in kinds.values())
     for name, kind in kinds.items():
         series, column = readings.get(name, NO_READINGS), columns[name]
         if raw:
@@ -72,7 +73,8 @@ def survey(data: TrainingData, options: TrainingOptions) -> Survey:
             values = values.clip(gauge.low, gauge.high)
             cycles = kind is Kind.POWER and has_cycles(times, values[: len(times)] - gauge.floor)
             signs += calibrate_signs(len(gauges), gauge, series, values, Past(*np.hstack(parts)), cycles=cycles)
-            lives.append(life_of(gauge, times, values))
+            timer = senses_people and kind not in OF_PEOPLE and on_a_timer(series, gauge.floor, values - gauge.floor)
+            lives.append(Life.CLOCKWORK if timer else life_of(gauge, times, values))
         gauges.append(replace(gauge, low=-1e300, high=1e300) if raw else gauge)
     spare = len(on_off) >= SEVERAL_ROOMS
     triggers = [calibrate_trigger(name, kinds[name], own, watches[name], spare=spare) for name, own in on_off.items()]

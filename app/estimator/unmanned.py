@@ -16,6 +16,7 @@ _FADED_SHARE = 0.4
 _CYCLE = 2 * HOUR  # a fridge or a thermostat switches on at least once in this time
 _BEYOND_CYCLE = 1.3
 _PULSE = 10 * MINUTE
+_PUNCTUAL, _PUNCTUAL_SHARE, _ENOUGH_SWITCHINGS = 2 * MINUTE, 0.9, 8
 
 
 def is_daylight(times: Times, excess: Values) -> bool:
@@ -41,6 +42,18 @@ def has_cycles(times: Times, excess: Values) -> bool:
     """Even its quietest hours have a load that comes near to passing for use, as a fridge does on a mains meter."""
     times, excess = times[np.isfinite(excess)], excess[np.isfinite(excess)]
     return _peaks(times, excess)[0] > 0.5 * EVEN_SHARE * parting_point(np.sort(excess))
+
+
+def on_a_timer(series: Series, floor: float, excess: Values) -> bool:
+    """It goes on and off at the same minutes as on the day before or after. People are not so punctual."""
+    series = series.take(np.isfinite(series.values))
+    active = series.values - floor > parting_point(np.sort(excess[np.isfinite(excess)]))
+    switched = series.times[1:][np.diff(active)]
+    if len(switched) < _ENOUGH_SWITCHINGS:
+        return False
+    again = np.sort(np.concatenate([switched - DAY, switched + DAY]))
+    punctual = again.searchsorted(switched + _PUNCTUAL) > again.searchsorted(switched - _PUNCTUAL)
+    return bool(punctual.mean() > _PUNCTUAL_SHARE)
 
 
 def switches_among(kinds: dict[str, Kind], readings: Readings) -> list[str]:

@@ -73,6 +73,17 @@ def test_a_fridge_half_as_hungry_as_the_people_does_not_make_a_meter_flicker():
     assert np.count_nonzero(np.diff(said)) < 2 * np.count_nonzero(np.diff(there))
 
 
+@pytest.mark.parametrize(("name", "full"), [("fan", 1), ("damper", 60), ("ahu_power", 900)])
+def test_ventilation_on_a_timer_does_not_fill_a_room_between_meetings(name, full):
+    rng, working = np.random.default_rng(0), (HOURS >= 6) & (HOURS < 19)
+    booked = np.repeat(rng.random(len(MINUTES) // 60) < 0.35, 60) & working
+    moved = booked & (rng.random(len(MINUTES)) < 0.8)
+    readings = {"motion": Series(MINUTES, 1.0 * moved), name: Series(MINUTES, 1.0 * full * working)}
+    said = predict(fitted(readings), readings, MINUTES).occupied
+    assert said[booked].mean() > 0.95
+    assert said[working & ~booked].mean() < 0.15
+
+
 @pytest.mark.parametrize("name", ["binary_sensor.camera_motion_enabled", "binary_sensor.workday", "alarm_armed"])
 def test_a_setting_is_not_a_sensor(name):
     assert sensor_kind(name, Series(MINUTES, cycling())) is Kind.IGNORED
