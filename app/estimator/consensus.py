@@ -47,6 +47,7 @@ def agree(senses: Senses, signs: Values) -> Consensus:
     senses_people = np.isin(senses.topics, (*OF_PEOPLE, *_EVENT_TRUST)).any()
     least = np.where(things & senses_people, LEAST_AGREEMENT_OF_THINGS, LEAST_AGREEMENT)
     one_sided = things | np.isin(senses.topics, INSIDE)  # no one is known to be inside while a night worker sleeps
+    co2 = np.isin(senses.topics, Kind.CO2)
     prior = _prior_trust(senses)
     trust, at_rest = prior, np.ones(len(prior))
     for _ in range(_ROUNDS):
@@ -54,6 +55,8 @@ def agree(senses: Senses, signs: Values) -> Consensus:
         present = others @ say
         theirs, both = others @ (levels * say) / np.maximum(present, 1e-9), known * (present > 0)
         agreement = np.maximum(_correlations(levels, theirs, both), 0)
+        if len(set(owners[co2])) > 1:
+            agreement[co2] = agreement[co2].max()  # a bedroom's rises just when the other rooms' fall
         trust = prior * (least + agreement**2)
         at_rest = np.where(one_sided, _worth_of_rest(levels, both * (theirs > EVEN)), 1.0)
         if SEEN in senses.events.names:
