@@ -5,7 +5,7 @@ import numpy as np
 from app.formats.options import ReadOptions
 from app.formats.table import BLANK, Column, Mask, Table
 from app.formats.time_column import read_times
-from app.formats.upload import NO_TIME
+from app.formats.upload import NO_TIME, quoted
 from app.formats.value_column import read_values
 from app.readings import Labels, Readings, Series, Times, sensor_name
 from app.readings.labels import DATE_ALONE
@@ -15,6 +15,7 @@ PREDICTED_NUMBERS = ("occupied", "probability", "count", "cluster", "cluster_pro
 PREDICTION_COLUMNS = ("at", *PREDICTED_NUMBERS, "level", "missing", "flags", "reason")
 # A sheet typed by hand may use the field of `POST /labels`, or plainer words. Read as a sensor, it would teach nothing.
 _LABEL_HEADINGS = {"at": "start", "from": "start", "to": "end", "until": "end"}
+_REMARKS = ("", "note", "notes", "comment", "comments", "remark", "remarks")
 _DATE_ALONE = "a date alone could mean that day or only its first moment; add a time of day"
 _LEVELS = {"empty": 0, "low": 1, "medium": 2, "high": 3}
 
@@ -22,7 +23,9 @@ _LEVELS = {"empty": 0, "low": 1, "medium": 2, "high": 3}
 def holds_labels(table: Table) -> bool:
     position = _label_positions(table)
     needed = {"start", "occupied"} if table.format in ("csv", "xlsx") else set(LABEL_COLUMNS[:3])
-    return len(position) == len(_positions(table)) and needed <= position.keys() <= {*LABEL_COLUMNS, ""}
+    # Beside a single time, another column may be a sensor. No sensor's readings have a start and an end.
+    only_labels = "end" in position or position.keys() <= {*LABEL_COLUMNS, *_REMARKS}
+    return len(position) == len(_positions(table)) and needed <= position.keys() and only_labels
 
 
 def holds_predictions(table: Table) -> bool:
@@ -31,6 +34,8 @@ def holds_predictions(table: Table) -> bool:
 
 def read_labels(table: Table, options: ReadOptions, filled: Mask) -> tuple[Labels, Times]:
     position = _label_positions(table)
+    for name in sorted(position.keys() - {*LABEL_COLUMNS, ""}):
+        table.report.note(f"The table was read as labels, without its column {quoted(table.header[position[name]])}.")
     position.setdefault("end", position["start"])
     starts = read_times(table, position["start"], options, filled)
     has_end = table.columns[position["end"]].codes != BLANK

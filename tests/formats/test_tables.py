@@ -216,3 +216,14 @@ def test_a_label_whose_end_is_a_date_alone_is_skipped(row):
     upload = read(f"start,end,occupied\n2026-12-20,2026-12-20 06:00,true\n{row}\n")
     assert upload.labels.ends.tolist() == [ms("2026-12-20T06:00Z")]
     assert [(skip.count, "add a time of day" in skip.reason) for skip in upload.skipped] == [(1, True)]
+
+
+@pytest.mark.parametrize("sheet", ["start,end,occupied,Who\n{0},{0},true,us\n", "at,occupied,Note\n{0},true,dinner\n"])
+def test_a_sheet_of_labels_may_have_a_column_of_remarks(sheet):
+    upload = read(sheet.format("2026-12-20T18:00Z"))
+    assert (upload.labels.starts.tolist(), upload.readings) == ([ms("2026-12-20T18:00Z")], {})
+    assert "read as labels, without its column" in upload.notes[0]
+
+
+def test_a_sensor_beside_one_time_and_occupied_is_still_a_sensor():
+    assert values(read("at,occupied,co2\n2026-12-20T18:00Z,true,800\n")) == {"occupied": [1], "co2": [800]}
