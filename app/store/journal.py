@@ -11,7 +11,7 @@ from app.store.tables import journal
 _ADVANCE = "UPDATE spaces SET revision = ? WHERE id = ? AND revision = ?"
 _INSERT = "INSERT INTO journal (space_id, revision, sensor_id, at, value) VALUES (?, ?, ?, ?, ?)"
 _SINCE = select(journal.c.sensor_id, journal.c.at, journal.c.value).where(
-    journal.c.space_id == bindparam("space"), journal.c.revision > bindparam("seen")
+    journal.c.space_id == bindparam("space"), journal.c.revision > bindparam("seen"), journal.c.at <= bindparam("until")
 )
 
 
@@ -33,10 +33,12 @@ def append_journal(
     return True
 
 
-def read_journal(connection: Connection, space_id: int, after_revision: int = 0) -> dict[int, Series]:
+def read_journal(
+    connection: Connection, space_id: int, after_revision: int = 0, until: int = 2**63 - 1
+) -> dict[int, Series]:
     """By sensor id. SQLite gives NaN back as NULL, and numpy turns that into NaN again."""
     rows = defaultdict(list)
-    for sensor_id, at, value in connection.execute(_SINCE, {"space": space_id, "seen": after_revision}):
+    for sensor_id, at, value in connection.execute(_SINCE, {"space": space_id, "seen": after_revision, "until": until}):
         rows[sensor_id].append((at, value))
     return {id_: Series.of([at for at, _ in pairs], [value for _, value in pairs]) for id_, pairs in rows.items()}
 

@@ -54,7 +54,7 @@ def load_page(connection: Connection, sensor: Sensor, start: int, end: int) -> t
 
 
 def _load(connection: Connection, wanted: list[Sensor], periods: list[tuple[int, int]]) -> Readings:
-    tails = read_journal(connection, wanted[0].space_id) if wanted else {}
+    tails = read_journal(connection, wanted[0].space_id, until=periods[-1][1]) if wanted else {}
     readings = {}
     for sensor in wanted:
         parts = []
