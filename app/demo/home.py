@@ -112,9 +112,8 @@ class _Room:
         """As a hub records it: changes only, and unavailable now and then."""
         for start in self.rng.integers(len(values), size=outages_a_week * len(values) // (7 * DAY_MINUTES)):
             values[start : start + self.rng.integers(20, 240)] = np.nan
-        changed = np.diff(np.nan_to_num(values, nan=-1), prepend=-2) != 0
         units = () if unit is None else ((int(self.times[0]), unit),)
-        return Series(self.times[changed], values[changed], units, device_class)
+        return Series(self.times, values, units, device_class).changes()
 
 
 def _lagged(target: Values, minutes: float) -> Values:

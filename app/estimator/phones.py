@@ -14,7 +14,7 @@ _LAG, _IN_STEP = 15 * MINUTE, 0.8
 
 def is_carried(name: str, series: Series, kinds: dict[str, Kind]) -> bool:
     """Home or away, as a trigger is on or off. Beside CO2 alone, the space is more likely one room."""
-    if kinds[name] is not Kind.DEVICE_COUNT or not len(known := series.take(np.isfinite(series.values))):
+    if kinds[name] is not Kind.DEVICE_COUNT or not len(known := series.known()):
         return False
     if _only_air(kinds.values()):
         return False

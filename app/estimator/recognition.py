@@ -125,7 +125,7 @@ def _only_counts_up(values: Values) -> bool:
 
 def _kind_by_shape(series: Series) -> Kind:
     """CO2 moves slowly, and every day climbs well above a floor that is far from zero. No test here needs a unit."""
-    known = series.take(np.isfinite(series.values))
+    known = series.known()
     quarters = np.unique(known.times // (15 * MINUTE)) * (15 * MINUTE)
     if quarters[-1] - quarters[0] < 12 * HOUR or len(quarters) < 24:
         return Kind.UNKNOWN

@@ -46,7 +46,7 @@ def has_cycles(times: Times, excess: Values) -> bool:
 
 def on_a_timer(series: Series, floor: float, excess: Values) -> bool:
     """It goes on and off at the same minutes as on the day before or after. People are not so punctual."""
-    series = series.take(np.isfinite(series.values))
+    series = series.known()
     active = series.values - floor > parting_point(np.sort(excess[np.isfinite(excess)]))
     switched = series.times[1:][np.diff(active)]
     if len(switched) < _ENOUGH_SWITCHINGS:
@@ -76,9 +76,9 @@ def _peaks(times: Times, excess: Values) -> tuple[float, float]:
 
 
 def _stays_on(series: Series) -> bool:
-    series = series.take(np.isfinite(series.values))
+    series = series.known()
     if not np.isin(series.values, (0, 1)).all():
         return False
-    changes = series.take(np.diff(series.values, prepend=-1) != 0)
+    changes = series.changes()
     spells = np.diff(changes.times)[changes.values[:-1] > 0]
     return bool(len(spells) and np.median(spells) > _PULSE)

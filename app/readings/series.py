@@ -49,6 +49,17 @@ class Series:
     def take(self, rows: slice | NDArray[np.bool_] | NDArray[np.intp]) -> "Series":
         return replace(self, times=self.times[rows], values=self.values[rows])
 
+    def known(self) -> "Series":
+        """Without the readings that say it is unavailable."""
+        return self.take(np.isfinite(self.values))
+
+    def changes(self) -> "Series":
+        """Without the readings that repeat the one before."""
+        before, after = self.values[:-1], self.values[1:]
+        changed = np.ones(len(self), dtype=bool)
+        changed[1:] = (before != after) & ~(np.isnan(before) & np.isnan(after))
+        return self.take(changed)
+
     def between(self, start: int, end: int) -> "Series":
         """Readings from `start` to `end` inclusive, and the one before that still holds at `start`."""
         first, stop = np.searchsorted(self.times, [start, end], side="right")

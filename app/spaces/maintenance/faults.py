@@ -58,7 +58,7 @@ def frozen_spells(series: Series, kind: Kind) -> list[tuple[int, int]]:
     shortest = _LONGEST_ON.get(kind) or _LONGEST_UNCHANGED.get(kind)
     if shortest is None:
         return []
-    runs = _changes(series)
+    runs = series.changes()
     long = np.flatnonzero((np.diff(runs.times) > shortest) & np.isfinite(runs.values[:-1]))
     spells = zip(runs.times[long].tolist(), runs.times[long + 1].tolist(), strict=True)
     return [(start, end) for start, end in spells if _frozen(_habits(series, end - 1), kind, end)]
@@ -71,7 +71,7 @@ def _habits(series: Series, at: int) -> Series:
 
 
 def _unavailable(series: Series, kind: Kind, at: int) -> Fault | None:
-    runs = _changes(series)
+    runs = series.changes()
     outages = np.diff(runs.times)[np.isnan(runs.values[:-1])]
     since = int(runs.times[-1])
     habitual = len(outages) >= 3 and outages.sum() > 0.25 * (since - runs.times[0])
@@ -90,14 +90,14 @@ def _silent(series: Series, kind: Kind, at: int) -> Fault | None:
     # To the end, because a table of history may be followed by a hub that sends changes only.
     repeating = repeats.sum() >= _FEWEST_READINGS and gaps[repeats].sum() > 0.2 * gaps.sum() and repeats[-4:].any()
     punctual = longest <= 1.5 * np.median(gaps)
-    restless = kind is Kind.CO2 and longest <= 30 * MINUTE and not _may_rest(_changes(series), kind)
+    restless = kind is Kind.CO2 and longest <= 30 * MINUTE and not _may_rest(series.changes(), kind)
     if (repeating or punctual or restless) and longest < _SHORTEST_OUTAGE and at - since > _UNUSUAL * longest:
         return Fault("stale", since, f"It used to report regularly, and has not since {iso_time(since)}.")
     return None
 
 
 def _frozen(series: Series, kind: Kind, at: int) -> Fault | None:
-    runs = _changes(series)
+    runs = series.changes()
     since, value = int(runs.times[-1]), float(runs.values[-1])
     lengths, earlier = np.diff(runs.times), runs.values[:-1]
     if kind in _LONGEST_ON:
@@ -138,7 +138,7 @@ def _blind(series: Series, kind: Kind, witnesses: list[Times]) -> Fault | None:
     value = series.values[-1]
     if kind not in (Kind.CO2, Kind.LIGHT) and not (kind in _SEEING and value == 0):
         return None
-    changes = _changes(series).times
+    changes = series.changes().times
     since, stirred = int(changes[-1]), np.unique(changes // HOUR)
     for hours in witnesses:
         before, missed = hours[(hours > stirred[0]) & (hours <= stirred[-1])], hours[hours > stirred[-1] + 1]
@@ -154,22 +154,15 @@ def _blind(series: Series, kind: Kind, witnesses: list[Times]) -> Fault | None:
 
 def _busy_hours(series: Series, kind: Kind) -> Times:
     """The hours in which the sensor clearly showed people."""
-    known = series.take(np.isfinite(series.values))
+    known = series.known()
     if kind in _SEEING:
-        runs = _changes(known)
+        runs = known.changes()
         hours, counts = np.unique(runs.times[runs.values > 0] // HOUR, return_counts=True)
         return hours[counts >= 2]
     if kind is Kind.CO2 and len(known):
         hours, starts = np.unique(known.times // HOUR, return_index=True)
         return hours[np.flatnonzero((np.diff(known.values[starts]) > _BREATHING_PPM) & (np.diff(hours) == 1))]
     return np.empty(0, np.int64)
-
-
-def _changes(series: Series) -> Series:
-    before, after = series.values[:-1], series.values[1:]
-    changed = np.ones(len(series), dtype=bool)
-    changed[1:] = (before != after) & ~(np.isnan(before) & np.isnan(after))
-    return series.take(changed)
 
 
 def _is_unusual(length: int, earlier: Times, shortest: int) -> bool:

@@ -91,7 +91,7 @@ def _condition(sensor: Sensor, kind: str, series: Series, fault: Fault | None, n
 
 def _switch_of_scale(series: Series) -> int | None:
     """Many exports carry no units, so a change shows only in the values."""
-    known = series.take(np.isfinite(series.values))
+    known = series.known()
     if len(known) < 6:
         return None
     after = int(np.abs(np.diff(known.values)).argmax()) + 1
