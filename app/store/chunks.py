@@ -17,11 +17,11 @@ _HOLDING_START = (
     .where(_EARLIER.c.sensor_id == bindparam("sensor"), _EARLIER.c.first_at <= bindparam("start"))
     .scalar_subquery()
 )
-_COVERING: ColumnElement[bool] = _OF_SENSOR & chunks.c.first_at.between(
+COVERING: ColumnElement[bool] = _OF_SENSOR & chunks.c.first_at.between(
     func.coalesce(_HOLDING_START, bindparam("start")), bindparam("end")
 )
-_DATA = select(chunks.c.data).where(_COVERING).order_by(chunks.c.first_at)
-_FIRST_TIMES = select(chunks.c.first_at).where(_COVERING).order_by(chunks.c.first_at)
+_DATA = select(chunks.c.data).where(COVERING).order_by(chunks.c.first_at)
+_FIRST_TIMES = select(chunks.c.first_at).where(COVERING).order_by(chunks.c.first_at)
 _THE_ONE = _OF_SENSOR & (chunks.c.first_at == bindparam("start"))
 
 

@@ -1,13 +1,15 @@
 """What a request holds in memory must not grow with the space's history."""
 
+import gc
+import sys
 import tracemalloc
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from app.errors import ConflictError
 from app.readings import DAY, HOUR, MINUTE, Series, iso_time
 from app.spaces.intake.recording import record_readings
 from app.spaces.transfer import downloads
@@ -72,20 +74,51 @@ def test_pages_join_without_a_seam(api, monkeypatch, period):
     assert [api.get(path, params=period).text for path in paths] == whole
 
 
-def test_a_download_breaks_off_rather_than_leave_readings_out(office):
-    pieces = downloads.download_readings(office.service, "office", EARLIEST, LATEST)
-    next(pieces)
-    office.patch("/spaces/office/sensors/motion", json={"name": "pir"})
-    with pytest.raises(ConflictError):
-        list(pieces)
+CHANGES = {
+    "renamed": lambda api: api.patch("/spaces/office/sensors/motion", json={"name": "pir"}),
+    "merged": lambda api: api.patch("/spaces/office/sensors/motion_2", json={"name": "motion"}),
+    "another unit": lambda api: api.post("/readings?space=office", json={"co2 (ppb)": 500_000}),
+    "deleted": lambda api: api.delete("/spaces/office"),
+}
 
 
-def test_a_download_goes_on_while_older_history_arrives_in_the_same_unit(office):
-    whole = office.get("/spaces/office/readings.csv").content
-    pieces = downloads.download_readings(office.service, "office", EARLIEST, LATEST)
-    header = next(pieces)
-    record_readings(office.service, "office", {"co2": Series.of([START], [500], ((START, "ppm"),))})
-    assert (header + b"".join(pieces)).count(b"\n") == whole.count(b"\n") + 1
+@pytest.mark.both_databases
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize(("file", "options"), [("readings", []), ("predictions", [None])])
+def test_a_download_holds_what_was_there_when_it_was_asked_for(api, change, file, options):
+    api.fit(as_csv(room().readings))
+    live = {"timestamp": iso_time(END + MINUTE), "co2": 500, "motion_2": "on"}
+    api.post("/readings?space=office", json=live).raise_for_status()
+    whole = api.get(f"/spaces/office/{file}.csv").content
+    pieces = getattr(downloads, f"download_{file}")(api.service, "office", EARLIEST, LATEST, *options)
+    CHANGES[change](api).raise_for_status()
+    assert b"".join(pieces) == whole
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts open files in /proc")
+def test_a_download_that_is_abandoned_gives_its_copy_back(office):
+    def open_files():
+        gc.collect()
+        return len(list(Path("/proc/self/fd").iterdir()))
+
+    times = np.arange(START, START + 500 * DAY, MINUTE)  # noise does not pack, so the copy needs a file
+    record_readings(office.service, "office", {"noise": Series.of(times, np.random.default_rng(0).random(len(times)))})
+    before = open_files()
+    held = [downloads.download_readings(office.service, "office", EARLIEST, LATEST)]
+    held.append(held)  # as in a traceback, which only the collector frees
+    assert open_files() == before + 1
+    del held
+    assert open_files() == before
+
+
+def test_a_period_downloads_as_that_part_of_the_whole(api, monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_READINGS", 50)
+    api.fit(as_csv(room().readings))
+    period = {"start": iso_time(END - 3 * DAY), "end": iso_time(END - 2 * DAY)}
+    whole, part = (api.get("/spaces/office/predictions.csv", params=params).text for params in ({}, period))
+    rows = part.partition("\n")[2]
+    assert rows.count("\n") > 100
+    assert rows in whole
 
 
 def test_the_chart_of_a_whole_history_holds_one_sensor_at_a_time(office):

@@ -42,13 +42,17 @@ class ServedModel:
         version, model = get_version(connection, space, number)
         return cls.of(number, Model.from_dict(model), version.units, space, sensors)
 
+    @property
+    def heard(self) -> list[Sensor]:
+        return [self.sensors[name] for name in self.feeds]
+
     def history(self, connection: Connection, start: int, end: int) -> Readings:
         """The stored readings that decide the predictions from `start` to `end`. Pass them through `inputs`."""
-        return load_readings(connection, (self.sensors[name] for name in self.feeds), start - LOOKBACK, end)
+        return load_readings(connection, self.heard, start - LOOKBACK, end)
 
     def history_for(self, connection: Connection, times: Times) -> Readings:
         """`history` for these moments alone, which may lie years apart."""
-        return load_periods(connection, (self.sensors[name] for name in self.feeds), times - LOOKBACK, times)
+        return load_periods(connection, self.heard, times - LOOKBACK, times)
 
     def ignored(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name not in self.feeds]

@@ -22,6 +22,7 @@ from app.spaces.transfer.archive import (
     model_entry,
     piece_entry,
 )
+from app.spaces.transfer.streams import prepared
 from app.store.labels import list_exclusions, list_labels
 from app.store.readings import EARLIEST, LATEST, load_page
 from app.store.sensors import Sensor, load_sensors
@@ -31,14 +32,8 @@ from app.store.vectors import load_vectors
 from app.store.versions import get_version, list_versions
 
 
+@prepared
 def export_space(service: Service, name: str) -> Iterator[bytes]:
-    """The file is complete before its first byte is given out, so a failure is an error and never half a file."""
-    pieces = _export(service, name)
-    next(pieces)
-    return pieces
-
-
-def _export(service: Service, name: str) -> Iterator[bytes]:
     with TemporaryFile() as file:
         with service.reading(name) as (connection, space):
             _write(connection, space, file)
