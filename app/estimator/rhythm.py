@@ -1,9 +1,12 @@
 """The daily and weekly rhythm of a space."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from app.estimator.clock import DAY_SLOTS, NO_SLOT, WEEK_SLOTS
 from app.estimator.odds import log_odds
+from app.estimator.recognition import is_for_sleep
 from app.readings import Times, Values
 
 HOURS = np.arange(WEEK_SLOTS) % DAY_SLOTS / 2 + 0.25
@@ -18,16 +21,18 @@ ASLEEP = 2.5
 _SLEPT_IN = (1.1, 1.4)  # the night's share of use, over that of all hours: from no to yes
 
 
-def learn_rhythm(slots: Times, occupied: Values, row_hours: float) -> Values:
+def learn_rhythm(slots: Times, occupied: Values, row_hours: float, sensors: Collection[str]) -> Values:
     """Log-odds by slot, from the space's own answers.
 
     People sleep at night. Unless the space is busier then than otherwise, they do so elsewhere, and faint signs in
-    the small hours are more likely stale air or a machine.
+    the small hours are more likely stale air or a machine. Where most sensors are named for a bedroom, it is the
+    other way round.
     """
     rhythm, timed = np.zeros(WEEK_SLOTS + 1), slots != NO_SLOT
+    bedroom = 2 * sum(map(is_for_sleep, sensors)) > len(sensors)
     if timed.any():
         week, overall = _weekly_mean(slots[timed], occupied[timed], row_hours), occupied[timed].mean(keepdims=True)
-        elsewhere = np.interp(np.average(week, weights=_NIGHT) / overall, _SLEPT_IN, [1, 0])
+        elsewhere = -1 if bedroom else np.interp(np.average(week, weights=_NIGHT) / overall, _SLEPT_IN, [1, 0])
         odds = WEIGHT * (log_odds(week) - 0.5 * log_odds(overall)) - ASLEEP * elsewhere * (_NIGHT - _NIGHT.mean())
         rhythm[:-1] = odds.clip(-_MOST_AGAINST, _MOST_FOR)
     return rhythm

@@ -94,7 +94,7 @@ def _untaught_judge(states: States, rows: Rows, found: Survey, max_states: int) 
     states = name_states(states, rows.signs, rows.occupied)
     if states.occupied.max() < _CLEARLY_BUSY and len(states.occupied) < max_states:
         states = with_unmet_state(states, _BUSY_SIGN, 0.97)
-    return Judge(states, learn_rhythm(rows.slots, rows.occupied, found.row_hours), proofs)
+    return Judge(states, learn_rhythm(rows.slots, rows.occupied, found.row_hours, found.senses.sensors), proofs)
 
 
 def _taught_states(judge: Judge, rows: Rows) -> Values:
