@@ -87,9 +87,12 @@ def _worth_of_silence(seen: Values, busy: Values) -> float:
 
 
 def _prior_trust(senses: Senses) -> Values:
-    """Several sensors of one kind err together, so each is worth less than one alone."""
+    """Several sensors of one kind err together, so each is worth less than one alone. Rooms speak one at a time."""
     sorts = [(senses.gauges[sign.gauge].kind, sign.shape) for sign in senses.gauge_signs]
-    trust = [sign.trust / sorts.count(sort) ** 0.5 for sign, sort in zip(senses.gauge_signs, sorts, strict=True)]
+    trust = [
+        sign.trust / (1 if sign.gauge in senses.rooms else sorts.count(sort) ** 0.5)
+        for sign, sort in zip(senses.gauge_signs, sorts, strict=True)
+    ]
     return np.array([*trust, *(_EVENT_TRUST[name] for name in senses.events.names)])
 
 

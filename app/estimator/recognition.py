@@ -14,7 +14,7 @@ from app.readings.units import standard_unit
 
 def sensor_kind(name: str, series: Series) -> Kind:
     """The device class is believed first, then the unit, the name, and last the shape of the values."""
-    kind = _declared_kind(name, series.unit, series.device_class)
+    kind = stated_kind(name, series)
     if kind not in (Kind.UNKNOWN, Kind.LIGHT, Kind.ENERGY, Kind.POWER):
         return kind
     values = series.values[np.isfinite(series.values)]
@@ -27,6 +27,11 @@ def sensor_kind(name: str, series: Series) -> Kind:
     if kind is Kind.ENERGY:
         return Kind.POWER if (np.diff(values) < 0).sum() > 0.2 * np.count_nonzero(np.diff(values)) else kind
     return _kind_by_shape(series) if kind is Kind.UNKNOWN else kind
+
+
+def stated_kind(name: str, series: Series) -> Kind:
+    """Without a look at the values."""
+    return _declared_kind(name, series.unit, series.device_class)
 
 
 def names_truth(name: str) -> bool:

@@ -10,6 +10,7 @@ from app.estimator.clock import NO_SLOT, week_slots
 from app.estimator.events import Events
 from app.estimator.gauges import Gauge, Windows
 from app.estimator.kinds import Kind
+from app.estimator.rooms import keep_busiest, weights_of
 from app.estimator.signs import Sign
 from app.estimator.silence import cut_off
 from app.estimator.triggers import NEVER, State
@@ -49,6 +50,7 @@ class Senses:
     """A space's sensors as the model knows them. With `raw`, the signs are the readings themselves.
 
     Arrays of signs are (signs, n), with NaN where one is not known. Those of gauges come first.
+    rooms: the gauges of which only the busiest has signs at any moment.
     """
 
     gauges: tuple[Gauge, ...]
@@ -56,6 +58,7 @@ class Senses:
     events: Events
     timezone: str
     raw: bool
+    rooms: tuple[int, ...] = ()
 
     @cached_property
     def sensors(self) -> dict[str, Kind]:
@@ -137,7 +140,13 @@ class Senses:
         signs *= backdrop.gain
         signs += backdrop.offset
         np.minimum(np.maximum(signs, 0.0, out=signs), _LARGEST, out=signs)
+        if self.rooms:
+            keep_busiest(signs, self._room_weights)
         return signs
+
+    @cached_property
+    def _room_weights(self) -> Values:
+        return weights_of(self.rooms, self.gauge_signs)
 
     @cached_property
     def _sources(self) -> Times:

@@ -1,6 +1,7 @@
 """Choose the rows to learn from, and get to know each sensor on them."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,8 @@ from app.estimator.habits import calibrate_trigger, learn_events
 from app.estimator.inputs import TrainingData, TrainingOptions
 from app.estimator.kinds import OF_PEOPLE, TRIGGERS, Kind
 from app.estimator.phones import is_carried
-from app.estimator.recognition import sensor_kind
+from app.estimator.recognition import sensor_kind, stated_kind
+from app.estimator.rooms import lived_in, weights_of
 from app.estimator.senses import NO_READINGS, Senses
 from app.estimator.unmanned import has_cycles, on_a_timer, switches_among
 from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values, Vectors
@@ -82,7 +84,19 @@ def survey(data: TrainingData, options: TrainingOptions) -> Survey:
         _require_enough({}, 0, 0, 0)
     events = learn_events(triggers, readings, options.timezone)
     signs, flags = ([], ()) if raw else review(gauges, lives, signs, events, readings, hours)
-    return Survey(Senses(tuple(gauges), tuple(signs), events, options.timezone, raw), times, vectors, hours, flags)
+    senses = Senses(tuple(gauges), tuple(signs), events, options.timezone, raw)
+    return Survey(replace(senses, rooms=_rooms(senses, data.readings, times, options)), times, vectors, hours, flags)
+
+
+def _rooms(senses: Senses, readings: Readings, times: Times, options: TrainingOptions) -> tuple[int, ...]:
+    """Not those that only look like CO2: they may be something else in the same room."""
+    stated = {name: options.kinds.get(name) or stated_kind(name, series) for name, series in readings.items()}
+    co2 = sorted({sign.gauge for sign in senses.gauge_signs if stated.get(senses.gauges[sign.gauge].name) is Kind.CO2})
+    if len(co2) < 2 or not len(times):
+        return ()
+    signs = senses.signs_at(readings, times)[0][: len(senses.gauge_signs)]
+    rooms = tuple(compress(co2, lived_in(signs, weights_of(co2, senses.gauge_signs), times)))
+    return rooms if len(rooms) > 1 else ()
 
 
 def _is_trigger(kind: Kind, series: Series, column: Values) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -48,6 +49,27 @@ def swapped(space: Space) -> Space:
     return replace(space, times=times, columns=columns, labels=np.roll(space.labels, -count))
 
 
+def named(space: Space) -> Space:
+    """As a hub names them: `bedroom_co2`."""
+    return replace(space, columns={f"{space.name}_{name}": values for name, values in space.columns.items()})
+
+
+def joined(spaces: list[Space]) -> list[Space]:
+    """Each two rooms of a building that were recorded together, as one space that is occupied when either is."""
+    return [
+        replace(
+            first,
+            name=f"{first.name} and {second.name}",
+            columns=first.columns | {f"{name}_2": values for name, values in second.columns.items()},
+            labels=first.labels + second.labels,
+        )
+        for first, second in combinations(spaces, 2)
+        if first.building == second.building
+        and np.array_equal(first.times, second.times)
+        and not np.array_equal(first.labels, second.labels)
+    ]
+
+
 def _in_german(space: Space) -> Space:
     def translated(name: str) -> str:
         for english, german in _GERMAN.items():
@@ -87,6 +109,7 @@ PERTURBATIONS: dict[str, Callable[[Space], Space | None]] = {
     "Other units": _in_other_units,
     "Names in German": _in_german,
     "Meaningless names": lambda s: replace(s, columns={f"s{i}": v for i, v in enumerate(s.columns.values())}),
+    "Names that include the room's": named,
     "Changes only": lambda space: replace(space, changes_only=True),
     "A row every 15 minutes at most": _every_quarter_hour,
     "Each sensor silent a fifth of the time": _flaky,
@@ -94,6 +117,7 @@ PERTURBATIONS: dict[str, Callable[[Space], Space | None]] = {
     "Time zone not given": lambda space: replace(space, timezone="UTC"),
     "CO2 alone": lambda space: only(space, "co2"),
     "Temperature and humidity alone": lambda space: only(space, "temperature", "humidity"),
+    "The same, with names that include the room's": lambda space: only(named(space), "temperature", "humidity"),
     "Motion and mats alone": lambda space: only(space, "motion", "_mat"),
     "Power alone": lambda space: only(space, "power"),
     "Sound alone": lambda space: only(space, "sound"),

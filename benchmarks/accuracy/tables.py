@@ -5,11 +5,12 @@ from functools import cache, partial
 
 import numpy as np
 
+from app.estimator import predict
 from benchmarks.accuracy import peers
 from benchmarks.accuracy.ablation import ablate
 from benchmarks.accuracy.bystanders import BYSTANDERS
 from benchmarks.accuracy.constants import sensitivity
-from benchmarks.accuracy.perturbations import PERTURBATIONS, swapped
+from benchmarks.accuracy.perturbations import PERTURBATIONS, joined, swapped
 from benchmarks.accuracy.scoring import Scores, fit, judged, over_buildings, score, stream
 from benchmarks.accuracy.spaces import Space
 
@@ -81,6 +82,17 @@ def _changed(changes: Mapping[str, Callable[[Space], Space | None]], spaces: lis
     return _table(["The same spaces", "Spaces", "Balanced accuracy", "Flips", "Brier"], rows)
 
 
+def _joined(spaces: list[Space]) -> str:
+    spaces, rows = joined(spaces), []
+    for building in dict.fromkeys(space.building for space in spaces):
+        pairs = [(s.labels, predict(fit(s), s.readings(), s.times).occupied) for s in spaces if s.building == building]
+        shares = [
+            (np.mean(truth > 0), np.mean(said[truth > 0] == 1), np.mean(said[truth == 0] == 0)) for truth, said in pairs
+        ]
+        rows.append([building, len(pairs), *np.mean(shares, axis=0).tolist()])
+    return _table(["Building", "Pairs", "Time occupied", "Right when occupied", "Right when empty"], rows)
+
+
 def _constants(spaces: list[Space]) -> str:
     return _table(["Constant", "Value", "Worst", "Best", "Chosen on the other buildings"], sensitivity(spaces))
 
@@ -101,6 +113,7 @@ TABLES: dict[str, Callable[[list[Space]], str]] = {
     "counts": _counts,
     "ablation": _ablation,
     "robustness": partial(_changed, PERTURBATIONS),
+    "joined": _joined,
     "bystanders": partial(_changed, BYSTANDERS),
     "constants": _constants,
 }

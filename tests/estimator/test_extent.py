@@ -99,17 +99,3 @@ def test_a_house_full_of_detectors_trains_in_little_memory():
         assert tracemalloc.get_traced_memory()[1] < 100e6
     finally:
         tracemalloc.stop()
-
-
-def test_a_bedroom_s_co2_counts_though_it_rises_when_the_lounge_falls_quiet():
-    rng = np.random.default_rng(0)
-    hours = MINUTES % DAY / HOUR + np.repeat(rng.uniform(-0.5, 0.5, DAYS), DAY // MINUTE)
-    up = ((hours > 7) & (hours < 8.5)) | ((hours > 17) & (hours < 23))
-    asleep = (hours >= 23) | (hours <= 7)
-    readings = {"noise": Series(MINUTES, 35 + up * rng.uniform(3, 20, len(MINUTES)))}
-    for name, used in (("bedroom", asleep), ("lounge", up)):
-        air = np.convolve(used + 0.3 * (up | asleep), np.exp(-np.arange(300) / 60) / 60)[: len(MINUTES)]
-        readings[f"{name}_co2"] = Series(MINUTES, 430 + 600 * air + rng.normal(0, 5, len(MINUTES)))
-    occupied = predict(fitted(readings), readings, MINUTES).occupied
-    assert occupied[asleep].mean() > 0.7
-    assert occupied[~asleep & ~up].mean() < 0.1

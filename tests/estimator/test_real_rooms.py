@@ -9,7 +9,7 @@ import pytest
 from app.estimator import Tracker
 from app.readings import DAY, HOUR
 from benchmarks.accuracy.bystanders import BYSTANDERS
-from benchmarks.accuracy.perturbations import PERTURBATIONS
+from benchmarks.accuracy.perturbations import PERTURBATIONS, joined, named, only
 from benchmarks.accuracy.scoring import fit, judged, over_buildings, score, stream
 from benchmarks.accuracy.spaces import load_spaces
 from tests.estimator.scenes import fitted
@@ -58,6 +58,16 @@ def test_machines_and_the_sun_matter_little(spaces, name):
     results = [judged(space, stream(space, fit(space)).probability) for space in changed]
     assert over_buildings(changed, results)["accuracy"] > 0.87
     assert min(result["accuracy"] for result in results) > 0.6
+
+
+def test_a_flat_is_occupied_when_either_of_its_rooms_is(spaces):
+    flats = [space for space in joined(spaces) if "bedroom" in space.name]
+    assert np.mean([stream(flat, fit(flat)).occupied[flat.labels[flat.cut :] > 0].mean() for flat in flats]) > 0.8
+
+
+def test_climate_sensors_named_for_a_bedroom_do_not_take_the_day_for_use(spaces):
+    bedrooms = [only(named(space), "temperature", "humidity") for space in spaces if "bedroom" in space.name]
+    assert np.mean([judged(room, stream(room, fit(room)).probability)["accuracy"] for room in bedrooms]) > 0.6
 
 
 @pytest.mark.parametrize("timezone", ["UTC", "Europe/Brussels"])
