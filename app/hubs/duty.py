@@ -2,19 +2,21 @@
 
 import asyncio
 import logging
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine
 from enum import Enum, auto
 from typing import Any
 
-from app.errors import OccupancyError, UnauthorizedError
+from app.errors import OccupancyError, UnauthorizedError, UnavailableError
 from app.hubs.changes import Changes
 from app.spaces.service import Service
 from app.store.links import Feed, Link
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.5, 5
 _REFUSED_RETRY_SECONDS = 600  # Home Assistant bans an address that keeps failing to sign in
+_PATIENCE_SECONDS = 300  # how long last values hold without a connection. A restart of a hub takes less.
 FAREWELL_SECONDS = 3
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,7 @@ class Duty(ABC):
         self.connected: bool | None = None  # None until the first attempt has an outcome
         self.error: str | None = None
         self.ending = Ending.UNAVAILABLE
+        self._give_up_at: float | None = None
 
     @abstractmethod
     async def work(self) -> None:
@@ -46,7 +49,7 @@ class Duty(ABC):
         return False
 
     async def let_go(self, feeds: list[Feed]) -> None:  # noqa: B027 - most have nothing to do
-        """Called after `stop`, with the feeds that the user has dropped."""
+        """Nothing more will come from these: the user has dropped them, or the hub has stayed away."""
 
     def start(self, wake_linker: Callable[[], None]) -> None:
         self.wake_linker = wake_linker
@@ -57,6 +60,8 @@ class Duty(ABC):
         await _cancel(self._task)
 
     def report(self, error: str | None = None, *, connected: bool = True) -> None:
+        if connected:
+            self._give_up_at = None
         if (connected, error) != (self.connected, self.error):
             self.connected, self.error = connected, error
             if error:
@@ -79,9 +84,21 @@ class Duty(ABC):
                 self.report("The link hit a fault. The service's log has the details.", connected=False)
             if self._task.cancelling():  # it failed while it was taking leave
                 return
+            await self._lose_patience()
             lasted = time.monotonic() - started > _LAST_RETRY_SECONDS
             delay = _FIRST_RETRY_SECONDS if lasted else min(delay * 1.5, _LAST_RETRY_SECONDS)
             await asyncio.sleep(_REFUSED_RETRY_SECONDS if refused else delay)
+
+    async def _lose_patience(self) -> None:
+        self._give_up_at = self._give_up_at or time.monotonic() + _PATIENCE_SECONDS
+        if time.monotonic() > self._give_up_at:
+            try:
+                await self.let_go(self.feeds)
+                self._give_up_at = math.inf
+            except UnavailableError:
+                pass  # again after the next attempt
+            except Exception:  # the link must go on trying
+                log.exception("Could not mark the sensors of %s as unavailable", self.link.hub)
 
 
 async def until_one_ends(*parts: Coroutine[Any, Any, object]) -> None:

@@ -34,7 +34,8 @@ class Link:
 class Feed:
     """Equal while the user has changed nothing.
 
-    synced: by entity, the time up to which the hub's history is stored. job: the training that this led to.
+    synced: by entity, the time up to which the hub's history is stored. For a topic, by sensor, its first message's.
+    job: the training that this led to.
     """
 
     id: int

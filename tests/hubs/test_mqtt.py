@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from app.errors import UnavailableError
+from app.hubs import duty
 from app.hubs.mqtt import backlog
 from app.readings import HOUR, now
 from app.store.spaces import delete_space
@@ -277,4 +278,41 @@ def test_what_has_arrived_is_stored_before_the_link_ends(api, broker, monkeypatc
     api.delete("/hubs/mqtt").raise_for_status()
     eventually(lambda: "occupancy-in disconnected" in broker.log)
     released.set()
-    has(api, "Hall", {"hall_pir": list(range(5))})
+    has(api, "Hall", {"hall_pir": [*range(5), None]})
+
+
+@pytest.mark.parametrize("ending", ["topic", "every topic", "broker"])
+def test_the_last_value_of_a_removed_topic_stops_counting(api, broker, ending):
+    subscribe(api, broker, {"topic": "bed/+", "space": "Bedroom"}, {"topic": "air", "space": "Bedroom"})
+    api.post("/readings?space=Bedroom", json={"by_rest": 1}).raise_for_status()
+    broker.publish("bed/mat", "ON")
+    broker.publish("air", "600")
+    has(api, "Bedroom", {"bed_mat": [1], "air": [600], "by_rest": [1]})
+    if ending == "broker":
+        api.delete("/hubs/mqtt").raise_for_status()
+    else:
+        put(api, "mqtt/topics", topics=[{"topic": "air", "space": "Bedroom"}] if ending == "topic" else [])
+    has(api, "Bedroom", {"bed_mat": [1, None], "air": [600] if ending == "topic" else [600, None], "by_rest": [1]})
+
+
+def test_a_topic_s_sensors_are_known_after_a_new_start(api, broker):
+    subscribe(api, broker, {"topic": "bed/+", "space": "Bedroom"})
+    broker.publish("bed/mat", "ON")
+    has(api, "Bedroom", {"bed_mat": [1]})
+    put(api, "mqtt", url=broker.url, base_topic="moved", **broker.credentials)
+    eventually(lambda: "as moved-in" in broker.log)
+    put(api, "mqtt/topics", topics=[])
+    has(api, "Bedroom", {"bed_mat": [1, None]})
+
+
+def test_a_broker_that_stays_away_leaves_its_sensors_unavailable_until_they_report(api, broker, monkeypatch):
+    monkeypatch.setattr(duty, "_PATIENCE_SECONDS", 1)
+    settle = subscribe(api, broker, {"topic": SENSOR, "space": "Hall"})
+    broker.publish(SENSOR, '{"presence": true}')
+    has(api, "Hall", {"hall_sensor_presence": [1]})
+    broker.stop()
+    has(api, "Hall", {"hall_sensor_presence": [1, None]})
+    broker.start()
+    settle()
+    broker.publish(SENSOR, '{"presence": true}')
+    has(api, "Hall", {"hall_sensor_presence": [1, None, 1]})

@@ -1,8 +1,6 @@
 """Follow the chosen areas: store each change as it happens, and fetch whatever was missed."""
 
 import asyncio
-import math
-import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,23 +9,19 @@ import numpy as np
 
 from app.errors import NotFoundError, TooLargeError
 from app.formats.home_assistant import read_history
-from app.hubs.changes import Changes
 from app.hubs.duty import Duty, until_one_ends
 from app.hubs.home_assistant.areas import read_areas
 from app.hubs.home_assistant.history import await_recorder, copy_history, mark_synced
 from app.hubs.home_assistant.registry import RegistryWatch
 from app.hubs.home_assistant.renaming import track_ids
 from app.hubs.home_assistant.session import Inbox, Session, open_session
-from app.hubs.latest import latest_readings
-from app.readings import SECOND, Readings, Series, now
+from app.hubs.latest import end_readings, latest_readings
+from app.readings import SECOND, Readings, now
 from app.spaces.intake.recording import record_readings
-from app.spaces.service import Service
-from app.store.links import Feed, Link
+from app.store.links import Feed
 
 # How often the marks move up, and the areas are searched for entities that have become useful.
 _REVIEW_SECONDS = 300
-# How long last values hold without a connection. A restart of the hub takes less.
-_PATIENCE_SECONDS = 300
 
 # States as the history API gives them, by entity.
 States = dict[str, list[dict[str, Any]]]
@@ -35,10 +29,6 @@ States = dict[str, list[dict[str, Any]]]
 
 class Follower(Duty):
     catches_up = True
-
-    def __init__(self, service: Service, changes: Changes, link: Link, feeds: list[Feed]) -> None:
-        super().__init__(service, changes, link, feeds)
-        self._give_up_at: float | None = None
 
     async def work(self) -> None:
         try:
@@ -48,17 +38,11 @@ class Follower(Duty):
                     await self._follow(session, await self._choose_entities(session))
         except Exception:
             self.changes.set_behind(frozenset(feed.space for feed in self.feeds))
-            self._give_up_at = self._give_up_at or time.monotonic() + _PATIENCE_SECONDS
-            if time.monotonic() > self._give_up_at:
-                await self.let_go(self.feeds)
-                self._give_up_at = math.inf
             raise
 
     async def let_go(self, feeds: list[Feed]) -> None:
-        """Their last values would otherwise go on saying "empty"."""
         for feed in feeds:
-            ended = {entity: Series.of([now()], [np.nan]) for entity in feed.synced}
-            await asyncio.to_thread(self._record, feed.space, ended)
+            await asyncio.to_thread(end_readings, self.service, feed.space, feed.synced, now())
 
     async def _choose_entities(self, session: Session) -> dict[int, list[str]]:
         """By feed."""
@@ -88,7 +72,6 @@ class Follower(Duty):
             present: dict[str, dict[str, Any]] = {}
             await self._store_next(inbox, present, spaces, is_first=True)
             parts.append(lambda: self._store_changes(inbox, present, spaces))
-        self._give_up_at = None
         self.report()
         await until_one_ends(self._catch_up_and_review(session, chosen), *(part() for part in parts))
         if inbox:

@@ -5,14 +5,17 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from app.errors import InvalidInputError, NotFoundError, TooLargeError, UnavailableError
+from app.formats import MAX_SENSORS
 from app.hubs.mqtt.messages import Message, TopicReader
 from app.readings import Readings, merge_readings
 from app.readings.names import MAX_NAME_LENGTH
 from app.readings.times import MAX_TIME_AHEAD
 from app.spaces.intake.recording import record_readings
 from app.spaces.service import Service
+from app.store.links import update_feed
 
 MAX_WAITING_MESSAGES = 20_000
 _BATCH = 500
@@ -47,7 +50,7 @@ class Backlog:
                 by_space, problem = await asyncio.to_thread(_read, batch)
                 self._note(problem)
                 for space, readings in by_space.items():
-                    await self._store(space, readings)
+                    await self._store(space, readings, {reader for reader, _ in batch if reader.feed.space == space})
 
     def _note(self, problem: str | None) -> None:
         """A problem stands for some minutes, so that a stream of bad messages floods neither log nor database."""
@@ -59,10 +62,10 @@ class Backlog:
             self._problem_at = time.monotonic() if problem else None
             self._on_problem(problem)
 
-    async def _store(self, space: str, readings: Readings) -> None:
+    async def _store(self, space: str, readings: Readings, readers: set[TopicReader]) -> None:
         while True:
             try:
-                await asyncio.to_thread(record_readings, self._service, space, readings, create=False)
+                await asyncio.to_thread(self._write, space, readings, readers)
             except UnavailableError:
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
@@ -74,6 +77,15 @@ class Backlog:
                 log.exception("Could not store readings from MQTT")
                 self._note(f"{space}: readings could not be stored. The service's log has the details.")
             return
+
+    def _write(self, space: str, readings: Readings, readers: set[TopicReader]) -> None:
+        """A topic's sensors are stored with it, so that they can be ended with it after a restart too."""
+        for reader in readers:
+            if len(reader.sensors) > len(reader.feed.synced):
+                with self._service.database.write() as connection:
+                    update_feed(connection, reader.feed.id, synced=reader.sensors)
+                reader.feed = replace(reader.feed, synced=dict(reader.sensors))
+        record_readings(self._service, space, readings, create=False)
 
 
 def _read(batch: list[tuple[TopicReader, Message]]) -> tuple[dict[str, Readings], str | None]:
@@ -94,5 +106,7 @@ def _read(batch: list[tuple[TopicReader, Message]]) -> tuple[dict[str, Readings]
             problem = f"A message on {message.topic} was skipped: a name is over {MAX_NAME_LENGTH} characters."
             continue
         if readings := {n: s for n, s in readings.items() if s.times[-1] <= message.at + MAX_TIME_AHEAD}:
+            if len(reader.sensors) < MAX_SENSORS and (new := readings.keys() - reader.sensors.keys()):
+                reader.sensors = reader.sensors | dict.fromkeys(new, message.at)
             by_space[reader.feed.space] = merge_readings(by_space.get(reader.feed.space, {}), readings)
     return by_space, problem

@@ -40,6 +40,7 @@ class TopicReader:
 
     def __init__(self, feed: Feed, held: dict[str, float]) -> None:
         self.feed = feed
+        self.sensors = dict(feed.synced)  # those that it has given, and since when
         self._held = held
         self._format: Format = feed.options["format"]
         # A wildcard takes in lights and the like too, which an automation may switch on our answer.
@@ -67,6 +68,10 @@ class TopicReader:
         readings = {name: series for name, series in read(message).items() if self._is_new(name, series, message)}
         self._held.update({name: float(series.values[-1]) for name, series in readings.items()})
         return readings
+
+    def forget_values(self) -> None:
+        """After this, a value that is the same as before is news."""
+        self._held.update(dict.fromkeys(self.sensors, np.nan))
 
     def _is_new(self, name: str, series: Series, message: Message) -> bool:
         if series.times[-1] != message.at:

@@ -9,7 +9,7 @@ from paho.mqtt.matcher import MQTTMatcher
 
 from app.hubs.changes import Changes
 from app.hubs.duty import FAREWELL_SECONDS, Duty, Ending, until_one_ends
-from app.hubs.latest import latest_readings
+from app.hubs.latest import end_readings, latest_readings
 from app.hubs.mqtt.backlog import Backlog
 from app.hubs.mqtt.broker import open_client
 from app.hubs.mqtt.messages import MAX_PAYLOAD_BYTES, Message, TopicReader
@@ -31,8 +31,10 @@ class Subscriber(Duty):
         self._readers: dict[int, TopicReader] = {}
         self._by_filter = MQTTMatcher()  # type: ignore[no-untyped-call]
         self._refed = asyncio.Event()
+        self._last_at = 0
 
     async def work(self) -> None:
+        await self._route(self.feeds)  # a topic may have been removed while the broker was away
         async with open_client(self.link, "in") as client:
             await until_one_ends(self._receive(client), self._keep_subscribed(client))
 
@@ -41,6 +43,10 @@ class Subscriber(Duty):
         self.feeds = feeds
         self._refed.set()
         return True
+
+    async def let_go(self, feeds: list[Feed]) -> None:
+        for feed in feeds:
+            await self._end(self._readers.get(feed.id) or TopicReader(feed, {}))
 
     async def stop(self, ending: Ending) -> None:
         await super().stop(ending)
@@ -64,31 +70,40 @@ class Subscriber(Duty):
             await self._refed.wait()
 
     async def _route(self, feeds: list[Feed]) -> list[str]:
-        """Returns the filters to subscribe to. Only a new space needs the database."""
+        """Returns the filters to subscribe to. Only a new space or a dropped topic needs the database."""
         held = {feed.space_id: self._held[feed.space_id] for feed in feeds if feed.space_id in self._held}
         for feed in feeds:
             if feed.space_id not in held:
                 latest = await asyncio.to_thread(latest_readings, self.service, feed.space)
                 held[feed.space_id] = {name: float(series.values[-1]) for name, series in latest.items()}
-        self._held = held
-        self._readers = {f.id: self._readers.get(f.id) or TopicReader(f, held[f.space_id]) for f in feeds}
+        self._held, before = held, self._readers
+        self._readers = {f.id: before.get(f.id) or TopicReader(f, held[f.space_id]) for f in feeds}
         filters: dict[str, list[TopicReader]] = {}
         self._by_filter = MQTTMatcher()  # type: ignore[no-untyped-call]
         for reader in self._readers.values():
             for topic in reader.filters:
                 filters.setdefault(topic, []).append(reader)
                 self._by_filter[topic] = filters[topic]
+        for dropped in before.keys() - self._readers.keys():
+            await self._end(before[dropped])
         return list(filters)
+
+    async def _end(self, reader: TopicReader) -> None:
+        reader.forget_values()
+        await asyncio.to_thread(end_readings, self.service, reader.feed.space, reader.sensors, self._stamp())
+
+    def _stamp(self) -> int:
+        """Two messages in one millisecond are still two."""
+        self._last_at = max(now(), min(self._last_at + 1, now() + _MAX_AHEAD_MS))
+        return self._last_at
 
     async def _receive(self, client: aiomqtt.Client) -> None:
         discovery = self.link.options["discovery_prefix"]
         own = (f"{self.link.options['base_topic']}/", *(f"{discovery}/{of}/{PREFIX}" for of in _OUR_DOMAINS))
-        at = 0
         async for received in client.messages:
             topic = received.topic.value
             if topic.startswith(own):
                 continue
-            at = max(now(), min(at + 1, now() + _MAX_AHEAD_MS))  # two messages in one millisecond are still two
-            message = Message(topic, received.payload[: MAX_PAYLOAD_BYTES + 1], received.retain, at)
+            message = Message(topic, received.payload[: MAX_PAYLOAD_BYTES + 1], received.retain, self._stamp())
             readers = chain.from_iterable(self._by_filter.iter_match(topic))  # type: ignore[no-untyped-call]
             self._backlog.add(dict.fromkeys(readers), message)
