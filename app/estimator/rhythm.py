@@ -18,7 +18,9 @@ WEIGHT = 0.8
 _MOST_AGAINST, _MOST_FOR = 2.5, 1.5  # log-odds, well below those of a clear state
 _NIGHT = np.clip(np.minimum(HOURS + 0.5, 6.5 - HOURS), 0, 1)
 ASLEEP = 2.5
-_SLEPT_IN = (1.1, 1.4)  # the night's share of use, over that of all hours: from no to yes
+# From the night's share of use, over that of all hours, to how far the night counts against the space.
+_UNNAMED = (1.1, 1.4), (1, 0)
+_NAMED = (0.7, 1.0), (1, -1)
 
 
 def learn_rhythm(slots: Times, occupied: Values, row_hours: float, sensors: Collection[str]) -> Values:
@@ -26,13 +28,13 @@ def learn_rhythm(slots: Times, occupied: Values, row_hours: float, sensors: Coll
 
     People sleep at night. Unless the space is busier then than otherwise, they do so elsewhere, and faint signs in
     the small hours are more likely stale air or a machine. Where most sensors are named for a bedroom, it is the
-    other way round.
+    other way round, unless its nights are plainly quiet: a spare bedroom may be an office.
     """
     rhythm, timed = np.zeros(WEEK_SLOTS + 1), slots != NO_SLOT
     bedroom = 2 * sum(map(is_for_sleep, sensors)) > len(sensors)
     if timed.any():
         week, overall = _weekly_mean(slots[timed], occupied[timed], row_hours), occupied[timed].mean(keepdims=True)
-        elsewhere = -1 if bedroom else np.interp(np.average(week, weights=_NIGHT) / overall, _SLEPT_IN, [1, 0])
+        elsewhere = np.interp(np.average(week, weights=_NIGHT) / overall, *(_NAMED if bedroom else _UNNAMED))
         odds = WEIGHT * (log_odds(week) - 0.5 * log_odds(overall)) - ASLEEP * elsewhere * (_NIGHT - _NIGHT.mean())
         rhythm[:-1] = odds.clip(-_MOST_AGAINST, _MOST_FOR)
     return rhythm

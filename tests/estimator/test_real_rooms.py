@@ -1,6 +1,7 @@
 """Guards the figures of docs/accuracy.md."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +69,15 @@ def test_a_flat_is_occupied_when_either_of_its_rooms_is(spaces):
 def test_climate_sensors_named_for_a_bedroom_do_not_take_the_day_for_use(spaces):
     bedrooms = [only(named(space), "temperature", "humidity") for space in spaces if "bedroom" in space.name]
     assert np.mean([judged(room, stream(room, fit(room)).probability)["accuracy"] for room in bedrooms]) > 0.6
+
+
+def test_a_room_that_is_only_called_a_bedroom_loses_little(spaces, scores):
+    for space, result in zip(spaces, scores, strict=True):
+        room = named(replace(space, name="spare_bedroom"))
+        if "co2" in space.columns:
+            assert judged(room, stream(room, fit(room)).probability)["accuracy"] > result["no_labels"] - 0.03, (
+                space.name
+            )
 
 
 @pytest.mark.parametrize("timezone", ["UTC", "Europe/Brussels"])
