@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from app.estimator.signs import Sign, activity
 from app.readings import DAY, Times, Values
 
 _DAILY = 0.15  # the correlation with the same time a day later. A faulty sensor that only wanders stays below it.
+_TOGETHER = 0.7
 _ENOUGH_PAIRS = 48
 
 
@@ -18,16 +20,15 @@ def weights_of(gauges: Sequence[int], signs: Sequence[Sign]) -> Values:
     return np.array([[sign.trust * (sign.gauge == gauge) for sign in signs] for gauge in gauges])
 
 
-def lived_in(signs: Values, weights: Values, times: Times) -> list[bool]:
-    """For each sensor, whether its days resemble one another, as those of people do."""
+def find_rooms(gauges: Sequence[int], signs: Values, weights: Values, times: Times) -> tuple[int, ...]:
+    """Those whose days resemble one another, as people's do. None if they all move together, as in one room."""
     later = times.searchsorted(times + DAY)
-    paired = np.flatnonzero(later < len(times))
-    found = []
-    for busyness in _busyness(signs, weights):
-        days = np.array([busyness[paired], busyness[later[paired]]])
-        days = days[:, (days >= 0).all(axis=0)]
-        found.append(days.shape[1] >= _ENOUGH_PAIRS and bool(np.cov(days)[0, 1] > _DAILY * days.var(ddof=1)))
-    return found
+    today, tomorrow = np.flatnonzero(later < len(times)), later[later < len(times)]
+    by_gauge = zip(gauges, _busyness(signs, weights), strict=True)
+    lived_in = {gauge: busy for gauge, busy in by_gauge if _correlation(busy[today], busy[tomorrow]) > _DAILY}
+    return (
+        tuple(lived_in) if any(_correlation(*pair) < _TOGETHER for pair in combinations(lived_in.values(), 2)) else ()
+    )
 
 
 def keep_busiest(signs: Values, weights: Values) -> None:
@@ -41,3 +42,9 @@ def _busyness(signs: Values, weights: Values) -> Values:
     levels = activity(signs)
     known = weights @ (levels == levels)
     return np.where(known > 0, weights @ np.fmax(levels, 0.0) / np.maximum(known, 1e-9), -1)
+
+
+def _correlation(first: Values, second: Values) -> float:
+    """NaN where too little is known."""
+    both = np.array([first, second])[:, (first >= 0) & (second >= 0)]
+    return float(np.corrcoef(both)[0, 1]) if both.shape[1] >= _ENOUGH_PAIRS and both.std(axis=1).all() else np.nan

@@ -116,7 +116,8 @@ def name_states(states: States, signs: Values, occupied: Values) -> States:
     shares, known = states.mixture.predict_proba(states.pooling.coordinates(signs)).T, np.isfinite(signs)
     sizes = shares.sum(axis=1) + 1e-9
     named = np.clip(shares @ occupied / sizes, _SUREST, 1 - _SUREST)
-    profiles = shares @ np.fmax(activity(signs), 0.0).T / (shares @ known.T + 1e-9)
+    # A sign that is known in few of a state's rows must not describe it.
+    profiles = shares @ np.fmax(activity(signs), 0.0).T / np.maximum(shares @ known.T, 0.5 * sizes[:, None])
     levels = rank_levels(profiles @ states.pooling.trust, sizes * named)
     return replace(states, occupied=named, levels=levels, profiles=profiles)
 

@@ -1,7 +1,6 @@
 """Choose the rows to learn from, and get to know each sensor on them."""
 
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +16,7 @@ from app.estimator.inputs import TrainingData, TrainingOptions
 from app.estimator.kinds import OF_PEOPLE, TRIGGERS, Kind
 from app.estimator.phones import is_carried
 from app.estimator.recognition import sensor_kind, stated_kind
-from app.estimator.rooms import lived_in, weights_of
+from app.estimator.rooms import find_rooms, weights_of
 from app.estimator.senses import NO_READINGS, Senses
 from app.estimator.unmanned import has_cycles, on_a_timer, switches_among
 from app.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values, Vectors
@@ -95,8 +94,7 @@ def _rooms(senses: Senses, readings: Readings, times: Times, options: TrainingOp
     if len(co2) < 2 or not len(times):
         return ()
     signs = senses.signs_at(readings, times)[0][: len(senses.gauge_signs)]
-    rooms = tuple(compress(co2, lived_in(signs, weights_of(co2, senses.gauge_signs), times)))
-    return rooms if len(rooms) > 1 else ()
+    return find_rooms(co2, signs, weights_of(co2, senses.gauge_signs), times)
 
 
 def _is_trigger(kind: Kind, series: Series, column: Values) -> bool:

@@ -56,3 +56,11 @@ def test_a_faulty_sensor_that_wanders_does_not_speak_for_the_space(flat, seed):
     readings = flat[0] | {"hall_co2": Series(MINUTES, 700 + 90 * wander / wander.std())}
     occupied = predict(fitted(readings), readings, MINUTES).occupied
     assert occupied[(HOURS > 11) & (HOURS < 17)].mean() < 0.1
+
+
+def test_sensors_in_one_room_outvote_one_that_fails_later():
+    rng = np.random.default_rng(0)
+    readings = {f"co2_{n}": Series(MINUTES, 430 + 500 * aired(RESTING) + rng.normal(0, 8, len(MINUTES))) for n in "123"}
+    model, wander = fitted(readings), aired(rng.normal(size=len(MINUTES)), 200)
+    readings["co2_3"] = Series(MINUTES, 700 + 90 * wander / wander.std())
+    assert predict(model, readings, MINUTES).occupied[(HOURS > 3) & (HOURS < 16)].mean() < 0.05
