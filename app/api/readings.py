@@ -1,28 +1,28 @@
 """Live readings in, and stored ones out."""
 
 import asyncio
-from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import StreamingResponse
 
 from app.access.roles import Role
 from app.api.bodies import ReadQuery
 from app.api.dependencies import MAX_ID, SPACE_PATH, PathSpace, QueryPeriod, TheService, json_response, service_of
 from app.api.prediction_schema import Recorded
+from app.api.streaming import Download
 from app.spaces.answering.predictions import Question, predict_from_memory, predict_one
 from app.spaces.intake import recording
 from app.spaces.transfer import downloads
+from app.spaces.transfer.streams import Pieces
 
 router = APIRouter(tags=["Readings"])
 
 _QUICK_JSON_BYTES = 1024  # parsed in less time than it takes to hand it to a thread
 
 
-class CsvResponse(StreamingResponse):
+class CsvResponse(Download):
     media_type = "text/csv"
 
 
@@ -67,5 +67,5 @@ def download_predictions(
     return _download("predictions", downloads.download_predictions(service, space, *period, version))
 
 
-def _download(name: str, pieces: Iterator[bytes]) -> Response:
-    return CsvResponse(pieces, headers={"Content-Disposition": f'attachment; filename="{name}.csv"'})
+def _download(name: str, pieces: Pieces) -> Response:
+    return CsvResponse(pieces, f'attachment; filename="{name}.csv"')

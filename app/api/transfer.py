@@ -4,10 +4,10 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import StreamingResponse
 
 from app.access.roles import Role
 from app.api.dependencies import SPACE_PATH, PathSpace, TheService, needs
+from app.api.streaming import Download
 from app.spaces import catalog
 from app.spaces.catalog import SpaceView
 from app.spaces.transfer import exporting, importing
@@ -17,7 +17,7 @@ router = APIRouter(prefix=SPACE_PATH, tags=["Spaces"])
 _BODY = {"required": True, "content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
 
 
-class ZipResponse(StreamingResponse):
+class ZipResponse(Download):
     media_type = "application/zip"
 
 
@@ -25,7 +25,7 @@ class ZipResponse(StreamingResponse):
 def export_space(service: TheService, space: PathSpace) -> Response:
     """The whole space in one file: readings, labels, excluded periods, settings and versions."""
     disposition = f"attachment; filename*=UTF-8''{quote(space, safe='')}.occupancy.zip"
-    return ZipResponse(exporting.export_space(service, space), headers={"Content-Disposition": disposition})
+    return ZipResponse(exporting.export_space(service, space), disposition)
 
 
 @router.post("/import", status_code=201, dependencies=[needs(Role.ADMIN)], openapi_extra={"requestBody": _BODY})

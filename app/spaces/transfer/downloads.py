@@ -17,7 +17,7 @@ from app.readings import iso_times
 from app.spaces.answering.predictions import Row
 from app.spaces.answering.served import ServedModel
 from app.spaces.service import Service
-from app.spaces.transfer.streams import prepared
+from app.spaces.transfer.streams import Pieces, prepared
 from app.store.chunks import page_end
 from app.store.labels import load_labels
 from app.store.readings import load_page
@@ -29,7 +29,7 @@ _ROWS_AT_ONCE = 20_000
 
 
 @prepared
-def download_readings(service: Service, name: str, start: int, end: int) -> Iterator[bytes]:
+def download_readings(service: Service, name: str, start: int, end: int) -> Pieces:
     """A space that has only rows without times gives those."""
     with empty_snapshot() as snapshot:
         with service.reading(name) as (connection, space):
@@ -40,14 +40,16 @@ def download_readings(service: Service, name: str, start: int, end: int) -> Iter
         yield from vectors_csv(vectors) if vectors else _readings(snapshot, sensors, start, end)
 
 
-def download_labels(service: Service, name: str, start: int, end: int) -> Iterator[bytes]:
+@prepared
+def download_labels(service: Service, name: str, start: int, end: int) -> Pieces:
     with service.reading(name) as (connection, space):
         labels = load_labels(connection, space.id)
-    return labels_csv(labels.take((labels.ends >= start) & (labels.starts <= end)))
+    yield b""
+    yield from labels_csv(labels.take((labels.ends >= start) & (labels.starts <= end)))
 
 
 @prepared
-def download_predictions(service: Service, name: str, start: int, end: int, version: int | None) -> Iterator[bytes]:
+def download_predictions(service: Service, name: str, start: int, end: int, version: int | None) -> Pieces:
     """One at each time that any of the model's sensors reported."""
     with empty_snapshot() as snapshot:
         with service.reading(name) as (connection, space):

@@ -22,7 +22,7 @@ from app.spaces.transfer.archive import (
     model_entry,
     piece_entry,
 )
-from app.spaces.transfer.streams import prepared
+from app.spaces.transfer.streams import Pieces, prepared
 from app.store.labels import list_exclusions, list_labels
 from app.store.readings import EARLIEST, LATEST, load_page
 from app.store.sensors import Sensor, load_sensors
@@ -33,7 +33,7 @@ from app.store.versions import get_version, list_versions
 
 
 @prepared
-def export_space(service: Service, name: str) -> Iterator[bytes]:
+def export_space(service: Service, name: str) -> Pieces:
     with TemporaryFile() as file:
         with service.reading(name) as (connection, space):
             _write(connection, space, file)
