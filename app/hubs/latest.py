@@ -5,7 +5,7 @@ from contextlib import suppress
 from math import isnan, nan
 
 from app.errors import NotFoundError
-from app.readings import Readings, Series
+from app.readings import Readings, Series, now
 from app.spaces.intake.recording import record_readings
 from app.spaces.service import Service
 from app.store.readings import LATEST, load_readings
@@ -20,9 +20,14 @@ def latest_readings(service: Service, name: str) -> Readings:
     return {}
 
 
-def end_readings(service: Service, space: str, names: Iterable[str], at: int) -> None:
+def end_readings(service: Service, space: str, names: Iterable[str]) -> None:
     """Make these sensors unavailable. Their last values would otherwise go on saying "empty", or "occupied"."""
     latest = latest_readings(service, space)
-    if ended := [name for name in names if name in latest and not isnan(latest[name].values[-1])]:
-        with suppress(NotFoundError):
-            record_readings(service, space, dict.fromkeys(ended, Series.of([at], [nan])), create=False)
+    ended = {
+        name: Series.of([max(now(), last.times[-1] + 1)], [nan])  # a device's clock may be ahead
+        for name in names
+        if (last := latest.get(name)) and not isnan(last.values[-1])
+    }
+    with suppress(NotFoundError):
+        if ended:
+            record_readings(service, space, ended, create=False)

@@ -34,7 +34,7 @@ class Link:
 class Feed:
     """Equal while the user has changed nothing.
 
-    synced: by entity, the time up to which the hub's history is stored. For a topic, by sensor, its first message's.
+    synced: by entity, the time up to which the hub's history is stored. For MQTT, each sensor's topic.
     job: the training that this led to.
     """
 
@@ -43,7 +43,7 @@ class Feed:
     space_id: int
     source: str
     options: dict[str, Any]
-    synced: dict[str, int] = field(compare=False)
+    synced: dict[str, Any] = field(compare=False)
     ready: bool = field(compare=False)
     job: str | None = field(compare=False)
     space: str

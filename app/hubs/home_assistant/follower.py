@@ -42,7 +42,7 @@ class Follower(Duty):
 
     async def let_go(self, feeds: list[Feed]) -> None:
         for feed in feeds:
-            await asyncio.to_thread(end_readings, self.service, feed.space, feed.synced, now())
+            await asyncio.to_thread(end_readings, self.service, feed.space, feed.synced)
 
     async def _choose_entities(self, session: Session) -> dict[int, list[str]]:
         """By feed."""

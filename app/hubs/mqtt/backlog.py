@@ -5,17 +5,16 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from functools import partial
 
 from app.errors import InvalidInputError, NotFoundError, TooLargeError, UnavailableError
-from app.formats import MAX_SENSORS
+from app.hubs.mqtt.ending import remember_sensors
 from app.hubs.mqtt.messages import Message, TopicReader
 from app.readings import Readings, merge_readings
 from app.readings.names import MAX_NAME_LENGTH
 from app.readings.times import MAX_TIME_AHEAD
 from app.spaces.intake.recording import record_readings
 from app.spaces.service import Service
-from app.store.links import update_feed
 
 MAX_WAITING_MESSAGES = 20_000
 _BATCH = 500
@@ -28,6 +27,7 @@ class Backlog:
     def __init__(self, service: Service, on_problem: Callable[[str | None], None]) -> None:
         self._service, self._on_problem = service, on_problem
         self._waiting: deque[tuple[TopicReader, Message]] = deque(maxlen=MAX_WAITING_MESSAGES)
+        self._afterwards: deque[tuple[str, Callable[[], None]]] = deque()
         self._arrived = asyncio.Event()
         self._closed = False
         self._problem_at: float | None = None
@@ -36,13 +36,18 @@ class Backlog:
         self._waiting.extend((reader, message) for reader in readers)
         self._arrived.set()
 
+    def afterwards(self, subject: str, write: Callable[[], None]) -> None:
+        """A write that must follow the messages that are waiting."""
+        self._afterwards.append((subject, write))
+        self._arrived.set()
+
     def close(self) -> None:
         self._closed = True
         self._arrived.set()
 
     async def store(self) -> None:
         """Until it is closed and empty."""
-        while self._waiting or not self._closed:
+        while self._waiting or self._afterwards or not self._closed:
             await self._arrived.wait()
             self._arrived.clear()
             while self._waiting:
@@ -50,7 +55,10 @@ class Backlog:
                 by_space, problem = await asyncio.to_thread(_read, batch)
                 self._note(problem)
                 for space, readings in by_space.items():
-                    await self._store(space, readings, {reader for reader, _ in batch if reader.feed.space == space})
+                    readers = {reader for reader, _ in batch if reader.feed.space == space}
+                    await self._store(space, partial(self._record, space, readings, readers))
+            while self._afterwards and not self._waiting:
+                await self._store(*self._afterwards.popleft())
 
     def _note(self, problem: str | None) -> None:
         """A problem stands for some minutes, so that a stream of bad messages floods neither log nor database."""
@@ -62,30 +70,26 @@ class Backlog:
             self._problem_at = time.monotonic() if problem else None
             self._on_problem(problem)
 
-    async def _store(self, space: str, readings: Readings, readers: set[TopicReader]) -> None:
+    def _record(self, space: str, readings: Readings, readers: Iterable[TopicReader]) -> None:
+        for reader in readers:
+            remember_sensors(self._service, reader)
+        record_readings(self._service, space, readings, create=False)
+
+    async def _store(self, subject: str, write: Callable[[], None]) -> None:
         while True:
             try:
-                await asyncio.to_thread(self._write, space, readings, readers)
+                await asyncio.to_thread(write)
             except UnavailableError:
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
             except NotFoundError:
                 pass  # a deleted space stays deleted
             except TooLargeError as error:
-                self._note(f"{space}: {error}")
+                self._note(f"{subject}: {error}")
             except Exception:  # they must not stand in the way of every later reading
                 log.exception("Could not store readings from MQTT")
-                self._note(f"{space}: readings could not be stored. The service's log has the details.")
+                self._note(f"{subject}: readings could not be stored. The service's log has the details.")
             return
-
-    def _write(self, space: str, readings: Readings, readers: set[TopicReader]) -> None:
-        """A topic's sensors are stored with it, so that they can be ended with it after a restart too."""
-        for reader in readers:
-            if len(reader.sensors) > len(reader.feed.synced):
-                with self._service.database.write() as connection:
-                    update_feed(connection, reader.feed.id, synced=reader.sensors)
-                reader.feed = replace(reader.feed, synced=dict(reader.sensors))
-        record_readings(self._service, space, readings, create=False)
 
 
 def _read(batch: list[tuple[TopicReader, Message]]) -> tuple[dict[str, Readings], str | None]:
@@ -106,7 +110,6 @@ def _read(batch: list[tuple[TopicReader, Message]]) -> tuple[dict[str, Readings]
             problem = f"A message on {message.topic} was skipped: a name is over {MAX_NAME_LENGTH} characters."
             continue
         if readings := {n: s for n, s in readings.items() if s.times[-1] <= message.at + MAX_TIME_AHEAD}:
-            if len(reader.sensors) < MAX_SENSORS and (new := readings.keys() - reader.sensors.keys()):
-                reader.sensors = reader.sensors | dict.fromkeys(new, message.at)
+            reader.feeds(dict.fromkeys(readings, message.topic))
             by_space[reader.feed.space] = merge_readings(by_space.get(reader.feed.space, {}), readings)
     return by_space, problem

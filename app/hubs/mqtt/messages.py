@@ -1,6 +1,7 @@
 """Turn a topic's messages into readings."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -10,7 +11,7 @@ import orjson
 
 from app.errors import InvalidInputError, TooLargeError
 from app.estimator import Kind, sensor_kind
-from app.formats import ReadOptions, read_upload, read_value
+from app.formats import MAX_SENSORS, ReadOptions, read_upload, read_value
 from app.formats.home_assistant import read_history
 from app.formats.zigbee2mqtt import read_payload
 from app.hubs.home_assistant.areas import SENSING_DOMAINS
@@ -40,7 +41,7 @@ class TopicReader:
 
     def __init__(self, feed: Feed, held: dict[str, float]) -> None:
         self.feed = feed
-        self.sensors = dict(feed.synced)  # those that it has given, and since when
+        self.sensors = self.remembered = feed.synced  # replaced as it grows, never changed
         self._held = held
         self._format: Format = feed.options["format"]
         # A wildcard takes in lights and the like too, which an automation may switch on our answer.
@@ -69,9 +70,14 @@ class TopicReader:
         self._held.update({name: float(series.values[-1]) for name, series in readings.items()})
         return readings
 
-    def forget_values(self) -> None:
+    def feeds(self, sensors: dict[str, str]) -> None:
+        """Note that it gives these sensors, on these topics."""
+        if len(self.sensors) < MAX_SENSORS and not sensors.keys() <= self.sensors.keys():
+            self.sensors = self.sensors | sensors
+
+    def forget(self, sensors: Iterable[str]) -> None:
         """After this, a value that is the same as before is news."""
-        self._held.update(dict.fromkeys(self.sensors, np.nan))
+        self._held.update(dict.fromkeys(sensors, np.nan))
 
     def _is_new(self, name: str, series: Series, message: Message) -> bool:
         if series.times[-1] != message.at:

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 
 import aiomqtt
@@ -9,9 +10,10 @@ from paho.mqtt.matcher import MQTTMatcher
 
 from app.hubs.changes import Changes
 from app.hubs.duty import FAREWELL_SECONDS, Duty, Ending, until_one_ends
-from app.hubs.latest import end_readings, latest_readings
+from app.hubs.latest import latest_readings
 from app.hubs.mqtt.backlog import Backlog
 from app.hubs.mqtt.broker import open_client
+from app.hubs.mqtt.ending import end_topics
 from app.hubs.mqtt.messages import MAX_PAYLOAD_BYTES, Message, TopicReader
 from app.hubs.names import PREFIX
 from app.readings import now
@@ -31,7 +33,6 @@ class Subscriber(Duty):
         self._readers: dict[int, TopicReader] = {}
         self._by_filter = MQTTMatcher()  # type: ignore[no-untyped-call]
         self._refed = asyncio.Event()
-        self._last_at = 0
 
     async def work(self) -> None:
         await self._route(self.feeds)  # a topic may have been removed while the broker was away
@@ -45,8 +46,8 @@ class Subscriber(Duty):
         return True
 
     async def let_go(self, feeds: list[Feed]) -> None:
-        for feed in feeds:
-            await self._end(self._readers.get(feed.id) or TopicReader(feed, {}))
+        ended = [self._readers.get(feed.id) or TopicReader(feed, {}) for feed in feeds]
+        await asyncio.to_thread(end_topics, self.service, ended, {*self._readers.values()} - {*ended})
 
     async def stop(self, ending: Ending) -> None:
         await super().stop(ending)
@@ -70,7 +71,7 @@ class Subscriber(Duty):
             await self._refed.wait()
 
     async def _route(self, feeds: list[Feed]) -> list[str]:
-        """Returns the filters to subscribe to. Only a new space or a dropped topic needs the database."""
+        """Returns the filters to subscribe to. Only a new space needs the database."""
         held = {feed.space_id: self._held[feed.space_id] for feed in feeds if feed.space_id in self._held}
         for feed in feeds:
             if feed.space_id not in held:
@@ -78,32 +79,26 @@ class Subscriber(Duty):
                 held[feed.space_id] = {name: float(series.values[-1]) for name, series in latest.items()}
         self._held, before = held, self._readers
         self._readers = {f.id: before.get(f.id) or TopicReader(f, held[f.space_id]) for f in feeds}
+        if ended := [reader for id_, reader in before.items() if id_ not in self._readers]:
+            ending = partial(end_topics, self.service, ended, [*self._readers.values()])
+            self._backlog.afterwards(ended[0].feed.source, ending)
         filters: dict[str, list[TopicReader]] = {}
         self._by_filter = MQTTMatcher()  # type: ignore[no-untyped-call]
         for reader in self._readers.values():
             for topic in reader.filters:
                 filters.setdefault(topic, []).append(reader)
                 self._by_filter[topic] = filters[topic]
-        for dropped in before.keys() - self._readers.keys():
-            await self._end(before[dropped])
         return list(filters)
-
-    async def _end(self, reader: TopicReader) -> None:
-        reader.forget_values()
-        await asyncio.to_thread(end_readings, self.service, reader.feed.space, reader.sensors, self._stamp())
-
-    def _stamp(self) -> int:
-        """Two messages in one millisecond are still two."""
-        self._last_at = max(now(), min(self._last_at + 1, now() + _MAX_AHEAD_MS))
-        return self._last_at
 
     async def _receive(self, client: aiomqtt.Client) -> None:
         discovery = self.link.options["discovery_prefix"]
         own = (f"{self.link.options['base_topic']}/", *(f"{discovery}/{of}/{PREFIX}" for of in _OUR_DOMAINS))
+        at = 0
         async for received in client.messages:
             topic = received.topic.value
             if topic.startswith(own):
                 continue
-            message = Message(topic, received.payload[: MAX_PAYLOAD_BYTES + 1], received.retain, self._stamp())
+            at = max(now(), min(at + 1, now() + _MAX_AHEAD_MS))  # two messages in one millisecond are still two
+            message = Message(topic, received.payload[: MAX_PAYLOAD_BYTES + 1], received.retain, at)
             readers = chain.from_iterable(self._by_filter.iter_match(topic))  # type: ignore[no-untyped-call]
             self._backlog.add(dict.fromkeys(readers), message)

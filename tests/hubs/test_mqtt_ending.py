@@ -1,0 +1,78 @@
+"""What becomes of a topic's sensors when it is no longer heard, on a real Mosquitto."""
+
+import json
+import threading
+
+import pytest
+
+from app.errors import UnavailableError
+from app.hubs.mqtt import backlog, ending
+from app.readings import MINUTE, now
+from tests.hubs.linking import put
+from tests.hubs.test_mqtt import has, subscribe
+from tests.support.waiting import eventually
+
+RADAR, ANY_DEVICE = ({"topic": f"zigbee2mqtt/{device}", "space": "Bed"} for device in ("radar", "+"))
+MAT = {"topic": "mat", "space": "Bed"}
+
+
+@pytest.mark.parametrize("before", [[RADAR], [RADAR, ANY_DEVICE]], ids=["widened", "overlapping"])
+def test_a_sensor_lasts_until_the_last_topic_that_covers_it_goes(api, broker, before):
+    subscribe(api, broker, MAT, *before)
+    broker.publish("zigbee2mqtt/radar", '{"presence": true}')
+    broker.publish("mat", "ON")
+    has(api, "Bed", {"radar_presence": [1], "mat": [1]})
+    put(api, "mqtt/topics", topics=[ANY_DEVICE])
+    has(api, "Bed", {"radar_presence": [1], "mat": [1, None]})
+    put(api, "mqtt/topics", topics=[])
+    has(api, "Bed", {"radar_presence": [1, None], "mat": [1, None]})
+
+
+def test_the_topic_of_a_replaced_device_goes_without_its_successor(api, broker, service):
+    old, new = ({"topic": topic, "space": "Bed"} for topic in ("old", "new"))
+    subscribe(api, broker, MAT, old, new)
+    for topic, value in (("mat", 1), ("old", 20), ("new", 21)):
+        broker.publish(topic, str(value))
+    has(api, "Bed", {"mat": [1], "old": [20], "new": [21]})
+    api.patch("/spaces/Bed/sensors/new", json={"name": "old"}).raise_for_status()
+    service.handovers = type(service.handovers)()  # as after a restart
+    put(api, "mqtt/topics", topics=[new])
+    has(api, "Bed", {"mat": [1, None], "old": [20, 21]})
+
+
+def test_the_end_comes_after_a_reading_from_a_clock_that_is_ahead(api, broker):
+    subscribe(api, broker, MAT)
+    broker.publish("mat", json.dumps({"timestamp": now() + 10 * MINUTE, "mat": 1}))
+    has(api, "Bed", {"mat": [1]})
+    put(api, "mqtt/topics", topics=[RADAR])
+    has(api, "Bed", {"mat": [1, None]})
+
+
+def test_the_end_waits_for_earlier_messages_and_for_the_database(api, broker, monkeypatch):
+    subscribe(api, broker, MAT)
+    record, end, held, released = backlog.record_readings, ending.end_readings, threading.Event(), threading.Event()
+
+    def slow(*arguments, **options):
+        held.set()
+        released.wait(60)
+        return record(*arguments, **options)
+
+    def failing_once(*_):
+        monkeypatch.setattr(ending, "end_readings", end)
+        raise UnavailableError("down")
+
+    monkeypatch.setattr(backlog, "record_readings", slow)
+    monkeypatch.setattr(ending, "end_readings", failing_once)
+    broker.publish("mat", "ON")
+    assert held.wait(60)
+    put(api, "mqtt/topics", topics=[RADAR])
+
+    def hears_the_new_topic():
+        broker.publish("zigbee2mqtt/radar", "{}")
+        return heard
+
+    heard, add = [], backlog.Backlog.add
+    monkeypatch.setattr(backlog.Backlog, "add", lambda *arguments: heard.append(add(*arguments)))
+    eventually(hears_the_new_topic)
+    released.set()
+    has(api, "Bed", {"mat": [1, None]})
