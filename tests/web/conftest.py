@@ -20,7 +20,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("dashboard")) as server:
+    """It never trains by itself, which would add a version and a toast at any step of a test."""
+    with Server(tmp_path_factory.mktemp("dashboard"), retrain_days="0") as server:
         yield server
 
 

@@ -12,7 +12,10 @@ from tests.support.waiting import eventually
 
 def test_from_an_empty_service_through_upload_teaching_and_rollback(browser, tmp_path):
     (history := tmp_path / "home_office.csv").write_bytes(as_csv(room().readings))
-    with Server(tmp_path) as server, open_page(browser, server.url, timezone_id="Europe/Lisbon") as page:
+    with (
+        Server(tmp_path, retrain_days="0") as server,  # or it may train on the first answers by itself
+        open_page(browser, server.url, timezone_id="Europe/Lisbon") as page,
+    ):
 
         def stored(part=""):
             return server.http.get(f"/spaces/home office{part}").json()

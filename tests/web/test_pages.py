@@ -70,6 +70,7 @@ def test_a_whole_round_of_questions_by_key_stores_each_answer_for_its_moment(vis
 def test_hub_configuration_is_copied_as_the_service_wrote_it(visit, space):
     page = visit(space.page, permissions=["clipboard-read", "clipboard-write"])
     written = space.http.get(f"{space.path}/hub-config/openhab").text
+    expect(page.get_by_label("Configuration")).to_contain_text("secrets.yaml")  # Home Assistant's comes first
     button(page, "openHAB").click()
     expect(page.get_by_label("Configuration")).to_have_text(written)
     button(page, "Copy").click()
