@@ -1,6 +1,7 @@
 """What a request holds in memory must not grow with the space's history."""
 
 import gc
+import os
 import sys
 import tracemalloc
 from contextlib import contextmanager
@@ -98,8 +99,9 @@ def test_a_download_holds_what_was_there_when_it_was_asked_for(api, change, file
 @pytest.mark.skipif(sys.platform != "linux", reason="counts open files in /proc")
 def test_a_download_that_is_abandoned_gives_its_copy_back(office):
     def open_files():
+        """Only the nameless, as the service's own threads open connections to the database at any time."""
         gc.collect()
-        return len(list(Path("/proc/self/fd").iterdir()))
+        return sum(os.path.realpath(file).endswith("(deleted)") for file in Path("/proc/self/fd").iterdir())
 
     times = np.arange(START, START + 500 * DAY, MINUTE)  # noise does not pack, so the copy needs a file
     record_readings(office.service, "office", {"noise": Series.of(times, np.random.default_rng(0).random(len(times)))})

@@ -40,6 +40,11 @@ def becomes(home, entity_id, state):
     eventually(lambda: home.state(entity_id) == state, 60)
 
 
+def reaches(home, entity_id, least):
+    """Until then it may be missing or unavailable."""
+    eventually(lambda: (_number(home.state(entity_id) or "") or 0) >= least)
+
+
 def space_path(space):
     return f"/spaces/{quote(space, safe='')}"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.hubs.linking import becomes, follow, lacking, refusal, use_broker
+from tests.hubs.linking import becomes, follow, lacking, reaches, refusal, use_broker
 from tests.support.home_assistant import simulated_area
 from tests.support.processes import Server
 from tests.support.waiting import eventually
@@ -26,7 +26,7 @@ def test_the_entity_follows_motion_and_is_unavailable_while_the_service_is_down(
     home.set("binary_sensor.porch_motion", "on")
     becomes(home, entity, "on")
     assert home.get(entity)["attributes"]["device_class"] == "occupancy"
-    eventually(lambda: int(home.state(probability)) >= 50)
+    reaches(home, probability, 50)
 
     for end in (server.stop, server.kill):
         end()
@@ -61,7 +61,7 @@ def test_restarts_of_the_broker_and_the_hub_lose_nothing(home, server):
     home.wake_sensors()
     home.set(motion, "on")
     becomes(home, entity, "on")
-    assert not lacking(server.http, "Landing", home, motion)
+    eventually(lambda: not lacking(server.http, "Landing", home, motion))
 
 
 def test_the_entity_keeps_its_id_when_a_broker_comes_and_goes(home, server):

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from tests.hubs.linking import await_history, becomes, follow, lacking, put, refusal, stored
+from tests.hubs.linking import await_history, becomes, follow, lacking, put, reaches, refusal, stored
 from tests.support.home_assistant import simulated_area
 from tests.support.processes import Server
 from tests.support.waiting import eventually
@@ -56,7 +56,7 @@ def test_one_command_turns_history_into_models_and_entities(home, server):
 
     home.set("binary_sensor.office_motion", "on")
     becomes(home, "binary_sensor.occupancy_office", "on")
-    eventually(lambda: int(home.state("sensor.occupancy_office_probability")) >= 50)
+    reaches(home, "sensor.occupancy_office_probability", 50)
 
     assert server.cli("connect", "home-assistant", "--drop", "new", "--area", "porch").returncode == 0
     assert [area["space"] for area in server.http.get("/hubs/home-assistant").json()["areas"]] == [
@@ -153,7 +153,6 @@ def test_restarts_of_either_side_lose_no_reading(home, server):
     def walk_by():
         for state in ("on", "off", "on", "off", "on"):
             home.set(motion, state)
-            time.sleep(0.01)  # two changes in one millisecond are one reading
 
     follow(server.http, home, "Stairs")
     becomes(home, entity, "off")
@@ -181,7 +180,7 @@ def test_restarts_of_either_side_lose_no_reading(home, server):
     home.wake_sensors()
     walk_by()
     becomes(home, entity, "on")
-    assert not lacking(server.http, "Stairs", home, motion)
+    eventually(lambda: not lacking(server.http, "Stairs", home, motion))  # its first step may have turned it on
     assert eventually(lambda: server.http.get("/hubs/home-assistant").json()["connected"])
 
 

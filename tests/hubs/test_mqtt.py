@@ -5,13 +5,15 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import count
 
 import pytest
 
 from app.errors import UnavailableError
 from app.hubs import duty
 from app.hubs.mqtt import backlog
-from app.readings import HOUR, now
+from app.readings import HOUR
 from app.store.spaces import delete_space
 from tests.hubs.linking import put, refusal, use_broker, values
 from tests.support.processes import Server
@@ -19,19 +21,19 @@ from tests.support.rooms import END, as_csv, room
 from tests.support.waiting import eventually
 
 SENSOR = "zigbee2mqtt/Hall sensor"
+MARKS = count()
 
 
 def subscribe(api, broker, *topics):
     """Returns a function that waits until every earlier message has been dealt with."""
 
+    def arrived(mark):
+        broker.publish("settle", str(mark))
+        return mark in values(api, "marks").get("settle", ())
+
     def settle():
-        mark = now() % 10**6
-
-        def arrived():
-            broker.publish("settle", str(mark))
-            return mark in values(api, "marks").get("settle", ())
-
-        eventually(arrived)
+        for _ in range(2):  # the first mark may be stored ahead of earlier messages in its batch
+            eventually(partial(arrived, next(MARKS)))
 
     use_broker(api, broker)
     put(api, "mqtt/topics", topics=[*topics, {"topic": "settle", "space": "marks"}])
@@ -157,6 +159,7 @@ def test_the_commands_connect_a_broker_and_its_topics(server, broker):
 def test_a_frozen_broker_holds_up_neither_requests_nor_a_stop(server, broker):
     use_broker(server.http, broker)
     eventually(lambda: server.has_said("mqtt: connected"))
+    server.wait_for_worker()
     broker.process.send_signal(signal.SIGSTOP)
     for number in range(20):
         assert server.http.post(f"/readings?space={number}", json={"motion": "on"}).is_success
@@ -267,14 +270,21 @@ def test_topics_can_be_set_while_their_space_is_being_deleted(api, broker, servi
 def test_what_has_arrived_is_stored_before_the_link_ends(api, broker, monkeypatch):
     subscribe(api, broker, {"topic": "hall/pir", "space": "Hall"})
     record, released = backlog.record_readings, threading.Event()
+    add, arrived = backlog.Backlog.add, []
 
     def slow(*arguments, **options):
         released.wait(60)
         return record(*arguments, **options)
 
+    def noted(self, readers, message):
+        add(self, readers, message)
+        arrived.append(message.topic)
+
     monkeypatch.setattr(backlog, "record_readings", slow)
+    monkeypatch.setattr(backlog.Backlog, "add", noted)
     for number in range(5):
         broker.publish("hall/pir", str(number))
+    eventually(lambda: arrived.count("hall/pir") == 5)
     api.delete("/hubs/mqtt").raise_for_status()
     eventually(lambda: "occupancy-in disconnected" in broker.log)
     released.set()

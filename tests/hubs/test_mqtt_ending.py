@@ -52,10 +52,11 @@ def test_the_end_waits_for_earlier_messages_and_for_the_database(api, broker, mo
     subscribe(api, broker, MAT)
     record, end, held, released = backlog.record_readings, ending.end_readings, threading.Event(), threading.Event()
 
-    def slow(*arguments, **options):
-        held.set()
-        released.wait(60)
-        return record(*arguments, **options)
+    def slow(service, space, readings, **options):
+        if space == "Bed":  # a mark of `subscribe` may still be on its way
+            held.set()
+            released.wait(60)
+        return record(service, space, readings, **options)
 
     def failing_once(*_):
         monkeypatch.setattr(ending, "end_readings", end)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.hubs.linking import becomes, lacking, space_path, stored
+from tests.hubs.linking import becomes, lacking, reaches, space_path, stored
 from tests.support.home_assistant import simulated_area
 from tests.support.processes import KEY, Server
 from tests.support.waiting import eventually
@@ -53,7 +53,7 @@ def test_motion_turns_the_sensors_on(home):
     home.set(MOTION, "on")
     becomes(home, INSTANT, "on")
     becomes(home, POLLED, "on")
-    eventually(lambda: int(home.state(f"sensor.{ID}_polled_probability")) >= 50)
+    reaches(home, f"sensor.{ID}_polled_probability", 50)
 
 
 def test_a_sensor_that_is_no_entity_keeps_its_name(home, server):

@@ -1,6 +1,7 @@
 """What people change in a real Home Assistant over the months."""
 
 import time
+from itertools import count
 
 import pytest
 
@@ -11,6 +12,7 @@ from tests.support.waiting import eventually
 
 HALLS = ("Porch", "Landing", "Stairs", "Lobby", "Cellar", "Loft", "Shed", "Attic")
 CO2 = {"device_class": "carbon_dioxide", "unit_of_measurement": "ppm"}
+NEW_VALUES = count(1000)
 
 
 def meters(*names):
@@ -36,7 +38,7 @@ def rename(home, old, new):
 
 def is_followed(home, api, space, entity, sensor=None):
     """Waits until a new value of the entity arrives."""
-    value = time.time_ns() % 1000 + 1000
+    value = next(NEW_VALUES)
     home.set(entity, value)
     return eventually(lambda: value in values(api, space).get(sensor or entity, ()), 30)
 

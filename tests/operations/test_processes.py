@@ -58,12 +58,13 @@ def test_api_processes_agree(start_server, start_worker):
 
 
 @pytest.mark.both_databases
-def test_fifty_writers_over_two_processes_are_all_served(start_server):
+def test_fifty_writers_over_two_processes_are_all_served(start_server, running):
     servers = [start_server(), start_server("--no-worker")]
+    clients = [running(servers[writer % 2].new_client()) for writer in range(50)]
     eventually(lambda: workers(servers[0].http))
 
     def write(writer):
-        http, space = servers[writer % 2].http, f"room{writer % 5}"
+        http, space = clients[writer], f"room{writer % 5}"
         if writer < 5:
             queue(http, space)
         for second in range(8):
@@ -81,7 +82,7 @@ def test_fifty_writers_over_two_processes_are_all_served(start_server):
 
 def test_a_stop_finishes_the_request_in_hand_and_ends_streams_and_the_worker(start_server):
     server = start_server()
-    eventually(lambda: workers(server.http))
+    server.wait_for_worker()
     [worker], body = server.children(), history()
     head = f"POST /fit HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {KEY}\r\nContent-Length: {len(body)}\r\n"
     with server.http.stream("GET", "/events") as events, socket.create_connection(("127.0.0.1", server.port)) as upload:

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import subprocess
+import time
 from datetime import datetime
 from pathlib import Path
 
@@ -82,6 +83,7 @@ class HomeAssistant:
 
     def set(self, entity_id, state):
         """Returns the new state object."""
+        time.sleep(0.002)  # two changes in one millisecond are one reading
         attributes = self.entities[entity_id][0] if entity_id in self.entities else {}
         return self.request("POST", f"states/{entity_id}", {"state": str(state), "attributes": attributes})
 

@@ -49,8 +49,11 @@ class Process:
         self.process.wait()
 
     def children(self):
-        files = Path(f"/proc/{self.process.pid}/task").glob("*/children")
-        return [int(pid) for file in files for pid in file.read_text().split()]
+        pids = []
+        for thread in Path(f"/proc/{self.process.pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):  # it has ended meanwhile
+                pids += map(int, (thread / "children").read_text().split())
+        return pids
 
     def has_said(self, words):
         """Since it was last started."""
@@ -85,9 +88,12 @@ class Server(Process):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         super().__init__(data_dir, command, "--port", str(self.port), *arguments, url=self.url, **settings)
-        self.http = httpx.Client(
-            base_url=self.url, headers={"Authorization": f"Bearer {KEY}"}, timeout=120, trust_env=False
-        )
+        self.http = self.new_client()
+
+    def new_client(self):
+        """Give each of many threads its own: a shared one may close a connection that another has just taken."""
+        headers = {"Authorization": f"Bearer {KEY}"}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=120, verify=False, trust_env=False)
 
     def start(self):
         super().start()
@@ -97,6 +103,10 @@ class Server(Process):
             self.kill()
             raise
         return self
+
+    def wait_for_worker(self):
+        """On a slow machine, the rest of its start takes longer than it is given to stop."""
+        eventually(lambda: self.has_said("worker is ready"), 120)
 
     def answers(self):
         assert self.process.poll() is None, self.log

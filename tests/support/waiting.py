@@ -1,12 +1,21 @@
 """Wait for real processes."""
 
+import random
 import socket
 import time
+from contextlib import suppress
+from itertools import cycle
+
+# Below those that the system hands out, so that no socket is given one while its server starts or restarts.
+_PORTS = range(20_000, 32_768)
+_ports = cycle(random.Random().sample(_PORTS, len(_PORTS)))
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    for _ in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_ports))):
+            return port
+    raise OSError(f"No port of loopback is free in {_PORTS}")
 
 
 def eventually(condition, seconds=60, pause=0.05):
