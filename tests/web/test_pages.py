@@ -71,8 +71,14 @@ def test_hub_configuration_is_copied_as_the_service_wrote_it(visit, space):
     page = visit(space.page, permissions=["clipboard-read", "clipboard-write"])
     written = space.http.get(f"{space.path}/hub-config/openhab").text
     expect(page.get_by_label("Configuration")).to_contain_text("secrets.yaml")  # Home Assistant's comes first
+    late = []
+    page.route("**/hub-config/node-red", lambda route: late.append(route))
+    with page.expect_request("**/hub-config/node-red"):
+        button(page, "Node-RED").click()
     button(page, "openHAB").click()
     expect(page.get_by_label("Configuration")).to_have_text(written)
+    with page.expect_request_finished(lambda request: request.url.endswith("node-red")):
+        late[0].continue_()
     button(page, "Copy").click()
     expect(page.get_by_text("Copied.")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == written

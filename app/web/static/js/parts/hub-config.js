@@ -9,12 +9,15 @@ const HUBS = [["home-assistant", "Home Assistant"], ["openhab", "openHAB"], ["no
 export function hubConfig({ space, signal }) {
   const text = h("pre", { tabindex: 0, role: "region", "aria-label": "Configuration" });
   const trouble = h("div");
+  let chosen;
 
   const show = (hub) =>
     attempt(async () => {
+      chosen = hub;
       for (const button of buttons) button.ariaPressed = String(button.value === hub);
       fill(text);
       const config = await get(spacePath(space.name, "hub-config", hub), {}, signal);
+      if (hub !== chosen) return;
       fill(text, typeof config === "string" ? config : JSON.stringify(config, null, 2));
       fill(trouble);
     }, trouble);
