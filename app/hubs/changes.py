@@ -79,7 +79,7 @@ class Changes:
         self._behind: set[str] = set()
         self._retell: set[str] = set()
         self._wake = asyncio.Event()
-        self._sweep_due = 0.0
+        self._sweep_due = self._last_cost = 0.0
         self._task: asyncio.Task[None] | None = None
         service.live.listeners.append(self._touch_from_any_thread)
 
@@ -159,6 +159,8 @@ class Changes:
             if not watcher.has_all:
                 watcher.has_all = True
                 watcher.ready.set()
+        # One costly sweep may have met a garbage collection, which must not keep every room lit for a minute.
+        cost, self._last_cost = min(cost, self._last_cost), cost
         self._sweep_due = min(self._sweep_due, time.monotonic() + max(_SWEEP_SECONDS, cost / _SWEEP_CPU_SHARE))
 
     def _stored_names(self) -> list[str]:
