@@ -29,7 +29,7 @@ def work(settings: Settings, stop: threading.Event, on_healthy: Callable[[], Non
     service = Service(settings)
     migrate(service.database)
     presence = presence_in(service.database, settings.worker_timeout_seconds)
-    if not _wait_for_turn(presence, stop):
+    if stop.is_set() or not _wait_for_turn(presence, stop):
         return
     os.nice(10)  # answers come first
     attempts = Attempts(service, stop)
@@ -40,7 +40,8 @@ def work(settings: Settings, stop: threading.Event, on_healthy: Callable[[], Non
     repeat(partial(run_upkeep, service), 60, stop, name="upkeep", only_if=lambda: presence.leads)
     keep_memory_trimmed(stop)
     log.info("The worker is ready", extra={"worker": presence.id})
-    import_module("app.mixture.fitting")  # now, so that the first job does not wait for scipy
+    if not stop.is_set():
+        import_module("app.mixture.fitting")  # now, so that the first job does not wait for scipy
     _keep_watch(presence, attempts, stop, on_healthy)
     attempts.hand_back()
 
