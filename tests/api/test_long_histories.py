@@ -1,6 +1,5 @@
 """What a request holds in memory must not grow with the space's history."""
 
-import gc
 import os
 import sys
 import tracemalloc
@@ -17,7 +16,9 @@ from app.spaces.transfer import downloads
 from app.spaces.transfer.exporting import export_space
 from app.store import chunks
 from app.store.readings import EARLIEST, LATEST
+from tests.support.processes import Server
 from tests.support.rooms import END, as_csv, room
+from tests.support.waiting import eventually
 
 START = END - 5 * 365 * DAY
 
@@ -97,20 +98,18 @@ def test_a_download_holds_what_was_there_when_it_was_asked_for(api, change, file
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts open files in /proc")
-def test_a_download_that_is_abandoned_gives_its_copy_back(office):
-    def open_files():
-        """Only the nameless, as the service's own threads open connections to the database at any time."""
-        gc.collect()
-        return sum(os.path.realpath(file).endswith("(deleted)") for file in Path("/proc/self/fd").iterdir())
+def test_a_download_that_is_abandoned_gives_its_copy_back(tmp_path):
+    def nameless_files():
+        return sum(os.path.realpath(file).endswith("(deleted)") for file in descriptors.iterdir())
 
     times = np.arange(START, START + 500 * DAY, MINUTE)  # noise does not pack, so the copy needs a file
-    record_readings(office.service, "office", {"noise": Series.of(times, np.random.default_rng(0).random(len(times)))})
-    before = open_files()
-    held = [downloads.download_readings(office.service, "office", EARLIEST, LATEST)]
-    held.append(held)  # as in a traceback, which only the collector frees
-    assert open_files() == before + 1
-    del held
-    assert open_files() == before
+    history = as_csv({"noise": Series.of(times, np.random.default_rng(0).random(len(times)))})
+    with Server(tmp_path, "--no-worker") as server:
+        server.http.post("/readings?space=office", content=history).raise_for_status()
+        descriptors = Path(f"/proc/{server.process.pid}/fd")
+        with server.http.stream("GET", "/spaces/office/readings.csv"):
+            assert nameless_files() == 1
+        eventually(lambda: not nameless_files(), 30)
 
 
 def test_a_period_downloads_as_that_part_of_the_whole(api, monkeypatch):

@@ -4,9 +4,13 @@ import csv
 import io
 import math
 from datetime import datetime
+from functools import partial
+from itertools import count
 from urllib.parse import quote
 
 from tests.support.waiting import eventually
+
+_MARKS = count()
 
 
 def put(http, path, **body):
@@ -34,6 +38,28 @@ def await_history(http):
 
 def use_broker(http, broker):
     put(http, "mqtt", url=broker.url, **broker.credentials)
+
+
+def subscribe(api, broker, *topics):
+    """Returns a function that waits until every earlier message has been dealt with."""
+
+    def arrived(mark):
+        broker.publish("settle", str(mark))
+        return mark in values(api, "marks").get("settle", ())
+
+    def settle():
+        for _ in range(2):  # the first mark may be stored ahead of earlier messages in its batch
+            eventually(partial(arrived, next(_MARKS)))
+
+    use_broker(api, broker)
+    put(api, "mqtt/topics", topics=[*topics, {"topic": "settle", "space": "marks"}])
+    settle()
+    return settle
+
+
+def has(api, space, expected):
+    eventually(lambda: sum(map(len, values(api, space).values())) >= sum(map(len, expected.values())))
+    assert values(api, space) == expected
 
 
 def becomes(home, entity_id, state):

@@ -5,45 +5,19 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from itertools import count
 
 import pytest
 
 from app.errors import UnavailableError
-from app.hubs import duty
 from app.hubs.mqtt import backlog
 from app.readings import HOUR
 from app.store.spaces import delete_space
-from tests.hubs.linking import put, refusal, use_broker, values
+from tests.hubs.linking import has, put, refusal, subscribe, use_broker, values
 from tests.support.processes import Server
 from tests.support.rooms import END, as_csv, room
 from tests.support.waiting import eventually
 
 SENSOR = "zigbee2mqtt/Hall sensor"
-MARKS = count()
-
-
-def subscribe(api, broker, *topics):
-    """Returns a function that waits until every earlier message has been dealt with."""
-
-    def arrived(mark):
-        broker.publish("settle", str(mark))
-        return mark in values(api, "marks").get("settle", ())
-
-    def settle():
-        for _ in range(2):  # the first mark may be stored ahead of earlier messages in its batch
-            eventually(partial(arrived, next(MARKS)))
-
-    use_broker(api, broker)
-    put(api, "mqtt/topics", topics=[*topics, {"topic": "settle", "space": "marks"}])
-    settle()
-    return settle
-
-
-def has(api, space, expected):
-    eventually(lambda: sum(map(len, values(api, space).values())) >= sum(map(len, expected.values())))
-    assert values(api, space) == expected
 
 
 def test_zigbee2mqtt_state_that_is_retained_or_resent_is_not_new_motion(api, broker):
@@ -289,40 +263,3 @@ def test_what_has_arrived_is_stored_before_the_link_ends(api, broker, monkeypatc
     eventually(lambda: "occupancy-in disconnected" in broker.log)
     released.set()
     has(api, "Hall", {"hall_pir": [*range(5), None]})
-
-
-@pytest.mark.parametrize("ending", ["topic", "every topic", "broker"])
-def test_the_last_value_of_a_removed_topic_stops_counting(api, broker, ending):
-    subscribe(api, broker, {"topic": "bed/+", "space": "Bedroom"}, {"topic": "air", "space": "Bedroom"})
-    api.post("/readings?space=Bedroom", json={"by_rest": 1}).raise_for_status()
-    broker.publish("bed/mat", "ON")
-    broker.publish("air", "600")
-    has(api, "Bedroom", {"bed_mat": [1], "air": [600], "by_rest": [1]})
-    if ending == "broker":
-        api.delete("/hubs/mqtt").raise_for_status()
-    else:
-        put(api, "mqtt/topics", topics=[{"topic": "air", "space": "Bedroom"}] if ending == "topic" else [])
-    has(api, "Bedroom", {"bed_mat": [1, None], "air": [600] if ending == "topic" else [600, None], "by_rest": [1]})
-
-
-def test_a_topic_s_sensors_are_known_after_a_new_start(api, broker):
-    subscribe(api, broker, {"topic": "bed/+", "space": "Bedroom"})
-    broker.publish("bed/mat", "ON")
-    has(api, "Bedroom", {"bed_mat": [1]})
-    put(api, "mqtt", url=broker.url, base_topic="moved", **broker.credentials)
-    eventually(lambda: "as moved-in" in broker.log)
-    put(api, "mqtt/topics", topics=[])
-    has(api, "Bedroom", {"bed_mat": [1, None]})
-
-
-def test_a_broker_that_stays_away_leaves_its_sensors_unavailable_until_they_report(api, broker, monkeypatch):
-    monkeypatch.setattr(duty, "_PATIENCE_SECONDS", 1)
-    settle = subscribe(api, broker, {"topic": SENSOR, "space": "Hall"})
-    broker.publish(SENSOR, '{"presence": true}')
-    has(api, "Hall", {"hall_sensor_presence": [1]})
-    broker.stop()
-    has(api, "Hall", {"hall_sensor_presence": [1, None]})
-    broker.start()
-    settle()
-    broker.publish(SENSOR, '{"presence": true}')
-    has(api, "Hall", {"hall_sensor_presence": [1, None, 1]})

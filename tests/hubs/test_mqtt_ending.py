@@ -6,14 +6,51 @@ import threading
 import pytest
 
 from app.errors import UnavailableError
+from app.hubs import duty
 from app.hubs.mqtt import backlog, ending
 from app.readings import MINUTE, now
-from tests.hubs.linking import put
-from tests.hubs.test_mqtt import has, subscribe
+from tests.hubs.linking import has, put, subscribe
 from tests.support.waiting import eventually
 
 RADAR, ANY_DEVICE = ({"topic": f"zigbee2mqtt/{device}", "space": "Bed"} for device in ("radar", "+"))
 MAT = {"topic": "mat", "space": "Bed"}
+
+
+@pytest.mark.parametrize("removed", ["topic", "every topic", "broker"])
+def test_the_last_value_of_a_removed_topic_stops_counting(api, broker, removed):
+    subscribe(api, broker, {"topic": "bed/+", "space": "Bedroom"}, {"topic": "air", "space": "Bedroom"})
+    api.post("/readings?space=Bedroom", json={"by_rest": 1}).raise_for_status()
+    broker.publish("bed/mat", "ON")
+    broker.publish("air", "600")
+    has(api, "Bedroom", {"bed_mat": [1], "air": [600], "by_rest": [1]})
+    if removed == "broker":
+        api.delete("/hubs/mqtt").raise_for_status()
+    else:
+        put(api, "mqtt/topics", topics=[{"topic": "air", "space": "Bedroom"}] if removed == "topic" else [])
+    has(api, "Bedroom", {"bed_mat": [1, None], "air": [600] if removed == "topic" else [600, None], "by_rest": [1]})
+
+
+def test_a_topic_s_sensors_are_known_after_a_new_start(api, broker):
+    subscribe(api, broker, {"topic": "bed/+", "space": "Bedroom"})
+    broker.publish("bed/mat", "ON")
+    has(api, "Bedroom", {"bed_mat": [1]})
+    put(api, "mqtt", url=broker.url, base_topic="moved", **broker.credentials)
+    eventually(lambda: "as moved-in" in broker.log)
+    put(api, "mqtt/topics", topics=[])
+    has(api, "Bedroom", {"bed_mat": [1, None]})
+
+
+def test_a_broker_that_stays_away_leaves_its_sensors_unavailable_until_they_report(api, broker, monkeypatch):
+    monkeypatch.setattr(duty, "_PATIENCE_SECONDS", 1)
+    settle = subscribe(api, broker, {"topic": "zigbee2mqtt/Hall sensor", "space": "Hall"})
+    broker.publish("zigbee2mqtt/Hall sensor", '{"presence": true}')
+    has(api, "Hall", {"hall_sensor_presence": [1]})
+    broker.stop()
+    has(api, "Hall", {"hall_sensor_presence": [1, None]})
+    broker.start()
+    settle()
+    broker.publish("zigbee2mqtt/Hall sensor", '{"presence": true}')
+    has(api, "Hall", {"hall_sensor_presence": [1, None, 1]})
 
 
 @pytest.mark.parametrize("before", [[RADAR], [RADAR, ANY_DEVICE]], ids=["widened", "overlapping"])
