@@ -26,9 +26,8 @@ def find_rooms(gauges: Sequence[int], signs: Values, weights: Values, times: Tim
     today, tomorrow = np.flatnonzero(later < len(times)), later[later < len(times)]
     by_gauge = zip(gauges, _busyness(signs, weights), strict=True)
     lived_in = {gauge: busy for gauge, busy in by_gauge if _correlation(busy[today], busy[tomorrow]) > _DAILY}
-    return (
-        tuple(lived_in) if any(_correlation(*pair) < _TOGETHER for pair in combinations(lived_in.values(), 2)) else ()
-    )
+    in_turn = any(_correlation(*pair) < _TOGETHER for pair in combinations(lived_in.values(), 2))
+    return tuple(lived_in) if in_turn else ()
 
 
 def keep_busiest(signs: Values, weights: Values) -> None:
