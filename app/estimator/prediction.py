@@ -39,14 +39,15 @@ class Predictions:
         }
         return replace(self, **arrays, explanations=self.explanations and [self.explanations[row] for row in rows])
 
-    def distinct(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """One of each set of answers that `rows` shows alike, and for every answer, which of those it is."""
+    def distinct(self) -> tuple[list[dict[str, Any]], list[int]]:
+        """`rows` without repeats, and for every answer, which of those it is."""
         if self.explanations:
-            return np.arange(len(self.explanations)), np.arange(len(self.explanations))
+            return self.rows(), list(range(len(self.explanations)))
         rounded = np.floor([self.probability * 1e4 + 0.5, self.cluster_probability * 1e4 + 0.5, self.count * 10 + 0.5])
         shown = np.column_stack([*np.nan_to_num(rounded, nan=-1), self.occupied, self.cluster, self.missing])
         keys = shown.astype(np.int32, order="C").view(f"S{4 * shown.shape[1]}").ravel()
-        return np.unique(keys, return_index=True, return_inverse=True)[1:]
+        _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+        return self.take(firsts).rows(), which.tolist()
 
     def rows(self) -> list[dict[str, Any]]:
         names, gaps = list(self.model.sensors), self.missing.any(axis=1)

@@ -4,12 +4,16 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 
 from app.formats.answers import LABEL_COLUMNS, PREDICTION_COLUMNS
 from app.formats.headings import escape, literal_heading
-from app.readings import Labels, Readings, Values, Vectors, iso_time, iso_times
+from app.readings import Labels, Readings, Times, Values, Vectors, iso_times
+
+# Times, the different answers among them, and which of those each time has.
+Answers: TypeAlias = tuple[Times, Sequence[Mapping[str, object]], Sequence[int]]
 
 _BATCH = 2000
 _BYTE_ORDER_MARK = "\ufeff".encode()  # without it, Excel garbles °C and accents
@@ -43,18 +47,19 @@ def vectors_csv(vectors: Vectors) -> Iterator[bytes]:
     return _file(header, (_numbers(row, "NaN") for row in vectors.rows))
 
 
-def predictions_csv(rows: Iterable[Mapping[str, object]]) -> Iterator[bytes]:
-    """`at` is in milliseconds, or already text."""
-    return _file(PREDICTION_COLUMNS, ([_predicted(key, row.get(key)) for key in PREDICTION_COLUMNS] for row in rows))
+def predictions_csv(pieces: Iterable[Answers]) -> Iterator[bytes]:
+    """A room has few different answers, and each is written once."""
+    yield _BYTE_ORDER_MARK + _lines([PREDICTION_COLUMNS])
+    for times, answers, which in pieces:
+        rests = [_lines([[_predicted(row.get(key)) for key in PREDICTION_COLUMNS[1:]]]).decode() for row in answers]
+        yield "".join([f"{at},{rests[index]}" for at, index in zip(iso_times(times), which, strict=True)]).encode()
 
 
-def _predicted(key: str, value: object) -> str:
+def _predicted(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, bool):
         return "true" if value else "false"
-    if key == "at" and isinstance(value, int | np.integer):
-        return iso_time(int(value))
     if isinstance(value, list | tuple):
         return escape(" ".join(map(str, value)))
     return escape(value) if isinstance(value, str) else str(value)

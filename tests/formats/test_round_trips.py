@@ -89,8 +89,8 @@ def test_downloaded_labels_read_back_in_their_order(rows):
 
 def test_downloaded_predictions_read_back_as_predictions():
     answered = {"occupied": True, "probability": 0.125, "level": "low", "cluster": 4, "cluster_probability": 1.0}
-    rows = [{"at": 10**12, "missing": ["=a", "b"]} | answered, {"at": 10**12 + 1, "reason": "No data, yet"}]
-    body = b"".join(predictions_csv(rows))
+    rows = [{"reason": "No data, yet"}, {"missing": ["=a", "b"]} | answered]
+    body = b"".join(predictions_csv([(np.array([10**12, 10**12 + 1]), rows, [1, 0])]))
     upload = read(body)
     assert not runs_in_a_spreadsheet(body)
     assert values(upload) == {f"prediction.{key}": [value, None] for key, value in (answered | {"level": 1}).items()}

@@ -51,10 +51,9 @@ class Batch:
         """A room has few different answers, and each is encoded once."""
         if self.answers is None or not len(rows):
             return []
-        answers = self.answers.take(rows)
-        firsts, which = answers.distinct()
-        texts = [self._rest(row) for row in answers.take(firsts).rows()]
-        return [texts[index] for index in which.tolist()]
+        distinct, which = self.answers.take(rows).distinct()
+        texts = [self._rest(row) for row in distinct]
+        return [texts[index] for index in which]
 
     def _rest(self, row: Row) -> str:
         """All of a row but its opening brace and time."""

@@ -13,8 +13,7 @@ from sqlalchemy import Connection
 from app.errors import ConflictError
 from app.estimator import LOOKBACK, predict
 from app.formats import labels_csv, predictions_csv, readings_csv, vectors_csv
-from app.readings import iso_times
-from app.spaces.answering.predictions import Row
+from app.formats.downloads import Answers
 from app.spaces.answering.served import ServedModel
 from app.spaces.service import Service
 from app.spaces.transfer.streams import Pieces, prepared
@@ -72,7 +71,7 @@ def _readings(snapshot: Connection, sensors: list[Sensor], start: int, end: int)
             device_class = None if len(page) else device_class
 
 
-def _predictions(snapshot: Connection, served: ServedModel, start: int, end: int) -> Iterator[Row]:
+def _predictions(snapshot: Connection, served: ServedModel, start: int, end: int) -> Iterator[Answers]:
     while served.heard and start <= end:
         last = page_end(snapshot, [sensor.id for sensor in served.heard], start, end)
         readings = served.inputs(served.history(snapshot, start, last))
@@ -80,6 +79,6 @@ def _predictions(snapshot: Connection, served: ServedModel, start: int, end: int
         times = np.unique(np.concatenate([np.empty(0, np.int64), *reports]))
         for low in range(0, len(times), _ROWS_AT_ONCE):
             moments = times[low : low + _ROWS_AT_ONCE]
-            for at, row in zip(iso_times(moments), predict(served.model, readings, moments).rows(), strict=True):
-                yield row | {"at": at, "model_version": served.number}
+            answers, which = predict(served.model, readings, moments).distinct()
+            yield moments, [answer | {"model_version": served.number} for answer in answers], which
         start = last + 1
