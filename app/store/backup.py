@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Table, delete, func, insert, select, text, up
 from app.errors import ConflictError
 from app.store.backup_file import reading_backup, writing_backup
 from app.store.census import survey_spaces
-from app.store.database import Database, outages_reported
+from app.store.database import Database, outages_reported, row_batches
 from app.store.migrate import head_revision, migrate, stored_revision
 from app.store.tables import api_keys, jobs, links, marks, metadata, sign_ins, spaces, versions
 
@@ -120,8 +120,7 @@ def _fill(connection: Connection, backup: Connection) -> None:
 
 def _copy(table: Table, source: Connection, target: Connection, space_ids: dict[int, int] | None = None) -> None:
     references = [key.parent.name for key in table.foreign_keys if key.column is spaces.c.id]
-    for batch in source.execute(select(table).execution_options(yield_per=100)).mappings().partitions():
-        rows = [dict(row) for row in batch]
+    for rows in row_batches(source, select(table)):
         if table is links:  # a hub's token opens the whole home, and backups travel
             rows = [row | {"secret": None} for row in rows]
         if space_ids:

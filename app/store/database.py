@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, Executable, NullPool, create_engine, event, make_url
 from sqlalchemy.engine.interfaces import DBAPICursor
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -105,6 +105,12 @@ def outages_reported() -> Iterator[None]:
         raise
     except PoolTimeoutError as error:
         raise UnavailableError("The database has no free connection. Send the request again shortly.") from error
+
+
+def row_batches(connection: Connection, query: Executable) -> Iterator[list[dict[str, Any]]]:
+    """A few rows at a time, ready to insert elsewhere."""
+    for batch in connection.execute(query.execution_options(yield_per=100)).mappings().partitions():
+        yield [dict(row) for row in batch]
 
 
 def scratch_engine(path: Path) -> Engine:

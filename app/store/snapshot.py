@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from sqlalchemy import Connection, StaticPool, bindparam, create_engine, insert, select
 
 from app.store.chunks import COVERING
+from app.store.database import row_batches
 from app.store.sensors import Sensor
 from app.store.tables import chunks, journal
 
@@ -37,5 +38,5 @@ def copy_readings(source: Connection, snapshot: Connection, sensors: Iterable[Se
     for sensor in sensors:
         wanted = {"space": sensor.space_id, "sensor": sensor.id, "start": start, "end": end}
         for table, query in _PARTS.items():
-            for batch in source.execute(query.execution_options(yield_per=100), wanted).mappings().partitions():
-                snapshot.execute(insert(table), [dict(row) for row in batch])
+            for rows in row_batches(source, query.params(wanted)):
+                snapshot.execute(insert(table), rows)
