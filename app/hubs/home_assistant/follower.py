@@ -95,13 +95,11 @@ class Follower(Duty):
             await asyncio.to_thread(self._store, space, states, is_first)
 
     def _store(self, space: str, states: States, is_first: bool) -> None:
-        with suppress(TooLargeError):
-            readings = read_history(states)
-            self._record(space, _resumed(readings, latest_readings(self.service, space)) if is_first else readings)
-
-    def _record(self, space: str, readings: Readings) -> None:
         # A deleted space stays deleted, and a full one is reported by the copying of history.
         with suppress(NotFoundError, TooLargeError):
+            readings = read_history(states)
+            if is_first:
+                readings = _resumed(readings, latest_readings(self.service, space))
             if readings:
                 record_readings(self.service, space, readings, create=False)
 
