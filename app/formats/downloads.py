@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TypeAlias
 
@@ -36,7 +36,7 @@ def readings_csv(readings: Readings) -> Iterator[bytes]:
             yield ("\r\n".join(lines) + "\r\n").encode()
 
 
-def labels_csv(labels: Labels) -> Iterator[bytes]:
+def labels_csv(labels: Labels) -> Generator[bytes, None, None]:
     occupied = ["true" if value else "false" for value in labels.occupied.tolist()]
     rows = zip(iso_times(labels.starts), iso_times(labels.ends), occupied, _numbers(labels.counts, ""), strict=True)
     return _file(LABEL_COLUMNS, rows)
@@ -73,7 +73,7 @@ def _numbers(values: Values, missing: str) -> list[str]:
     return [missing if text == "nan" else text.removesuffix(".0") for text in map(repr, values.tolist())]
 
 
-def _file(header: Sequence[str], rows: Iterator[Sequence[str]]) -> Iterator[bytes]:
+def _file(header: Sequence[str], rows: Iterator[Sequence[str]]) -> Generator[bytes, None, None]:
     yield _BYTE_ORDER_MARK + _lines([header], csv.QUOTE_ALL if set(";|") & set("".join(header)) else csv.QUOTE_MINIMAL)
     while batch := list(islice(rows, _BATCH)):
         yield _lines(batch)

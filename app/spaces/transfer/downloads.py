@@ -39,12 +39,10 @@ def download_readings(service: Service, name: str, start: int, end: int) -> Piec
         yield from vectors_csv(vectors) if vectors else _readings(snapshot, sensors, start, end)
 
 
-@prepared
 def download_labels(service: Service, name: str, start: int, end: int) -> Pieces:
     with service.reading(name) as (connection, space):
         labels = load_labels(connection, space.id)
-    yield b""
-    yield from labels_csv(labels.take((labels.ends >= start) & (labels.starts <= end)))
+    return labels_csv(labels.take((labels.ends >= start) & (labels.starts <= end)))
 
 
 @prepared
