@@ -28,9 +28,8 @@ class Space:
     def readings(self, stop: int | None = None) -> Readings:
         readings = {}
         for name, values in self.columns.items():
-            series = Series(self.times[:stop], values[:stop])
-            series = series.take(np.isfinite(series.values))
-            readings[name] = series.take(np.diff(series.values, prepend=np.nan) != 0) if self.changes_only else series
+            series = Series(self.times[:stop], values[:stop]).known()
+            readings[name] = series.changes() if self.changes_only else series
         return readings
 
 
