@@ -1,8 +1,8 @@
-"""Runs on the connection that `app.store.migrate` hands over, inside its transaction."""
+"""Runs on the connection that `occupancy.store.migrate` hands over, inside its transaction."""
 
 from alembic import context
 
-from app.store.tables import metadata
+from occupancy.store.tables import metadata
 
 context.configure(
     connection=context.config.attributes["connection"],

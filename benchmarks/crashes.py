@@ -15,12 +15,12 @@ from pathlib import Path
 
 import httpx
 
-from app.readings import DAY, iso_time
-from app.settings import Settings
-from app.store.database import Database
-from app.store.jobs import list_jobs
-from app.worker.attempts import MAX_ATTEMPTS
 from benchmarks.harness import Row, run
+from occupancy.readings import DAY, iso_time
+from occupancy.settings import Settings
+from occupancy.store.database import Database
+from occupancy.store.jobs import list_jobs
+from occupancy.worker.attempts import MAX_ATTEMPTS
 from tests.support.postgres import Postgres
 from tests.support.processes import Process, Server, Worker
 from tests.support.rooms import END, as_csv, room

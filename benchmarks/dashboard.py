@@ -3,8 +3,8 @@
 import tempfile
 from statistics import median
 
-from app.readings import DAY, iso_time
 from benchmarks.harness import Row, interleaved, run
+from occupancy.readings import DAY, iso_time
 from tests.support.browser import chromium, chromium_path, open_page, settle, sign_in
 from tests.support.processes import KEY, Server
 from tests.support.rooms import END, as_csv, room

@@ -11,12 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 
-from app.estimator import TrainingData, TrainingOptions, mixture_rows
-from app.estimator.states import PRECISION
-from app.mixture import Mixture, fit
-from app.readings import Values
 from benchmarks.accuracy.spaces import load_spaces
 from benchmarks.harness import Row, interleaved, real_rooms, run
+from occupancy.estimator import TrainingData, TrainingOptions, mixture_rows
+from occupancy.estimator.states import PRECISION
+from occupancy.mixture import Mixture, fit
+from occupancy.readings import Values
 
 COMPONENTS = 6
 VARIATIONAL = "`BayesianGaussianMixture(16)`"

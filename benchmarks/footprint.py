@@ -8,8 +8,8 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from app.readings import now
 from benchmarks.harness import Row, interleaved, run
+from occupancy.readings import now
 from tests.support.processes import Server
 from tests.support.rooms import as_csv, room
 from tests.support.waiting import eventually

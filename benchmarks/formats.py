@@ -9,8 +9,8 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from app.formats import ReadOptions, read_upload, readings_csv
 from benchmarks.harness import Row, interleaved, real_rooms, run
+from occupancy.formats import ReadOptions, read_upload, readings_csv
 
 ZONE = "Europe/Berlin"
 Case = tuple[str, bytes, Callable[[bytes], object]]

@@ -13,8 +13,8 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
-from app.demo.home import simulate_home
-from app.readings import iso_times
+from occupancy.demo.home import simulate_home
+from occupancy.readings import iso_times
 from tests.support.processes import KEY, Server
 
 _REPORT = """

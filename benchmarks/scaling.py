@@ -6,9 +6,9 @@ import uuid
 from contextlib import closing
 from statistics import median
 
-from app.readings import now
 from benchmarks.harness import Row, run
 from benchmarks.load import office_csv, ours, post_csv, predicting, rates, recording
+from occupancy.readings import now
 from tests.support.processes import Server
 from tests.support.waiting import eventually
 

@@ -6,9 +6,9 @@ from functools import partial
 
 import pandas as pd
 
-from app.readings import DAY, now
 from benchmarks.harness import Row, interleaved, real_rooms, run
 from benchmarks.load import office_csv, ours, peer, post_csv, predicting, rates, recording
+from occupancy.readings import DAY, now
 from tests.support.processes import Server
 
 _PEER = "FastAPI and scikit-learn"

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
-from app.readings import now
 from benchmarks.harness import Row, run
 from benchmarks.load import office_csv, post_csv, rates, recording
+from occupancy.readings import now
 from tests.support.postgres import Postgres
 from tests.support.processes import Server, Worker
 from tests.support.rooms import as_csv, room

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from skimage import data
 from sklearn.datasets import load_sample_image
 
-from app.mixture.density import Floats
+from occupancy.mixture.density import Floats
 
 Item = tuple[str, Floats]  # a topic, and its grey pixels from 0 to 1: (channels, height, width)
 Collection = Callable[[], Iterator[Item]]

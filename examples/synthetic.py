@@ -11,9 +11,9 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 
-from app.mixture import Mixture, fit
-from app.mixture.density import Floats
 from examples.markdown import print_table
+from occupancy.mixture import Mixture, fit
+from occupancy.mixture.density import Floats
 
 SIX = [[12, 31, 44], [24, 16, 90], [54, 28, 36], [30, 52, 18], [5, 116, 62], [60, 8, 14]]
 

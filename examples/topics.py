@@ -18,10 +18,10 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 
-from app.mixture.density import Floats, Indices
 from examples.footage import SHIPPED, Collection, from_folder
 from examples.markdown import print_table
 from examples.words import describe, word_shares
+from occupancy.mixture.density import Floats, Indices
 from tests.support.processes import Server
 
 MOST_CLUSTERS = 16

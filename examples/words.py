@@ -4,7 +4,7 @@ import numpy as np
 from skimage.feature import daisy
 from sklearn.cluster import KMeans
 
-from app.mixture.density import Floats
+from occupancy.mixture.density import Floats
 
 VOCABULARY_PATCHES = 10_000
 SMOOTHING = 0.5  # added to every count, since a Dirichlet has no room for zeros

@@ -44,9 +44,9 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture
 def service(tmp_path, database_url):
-    from app.settings import Settings
-    from app.spaces.service import Service
-    from app.store.migrate import migrate
+    from occupancy.settings import Settings
+    from occupancy.spaces.service import Service
+    from occupancy.store.migrate import migrate
     from tests.support.processes import KEY
 
     with closing(Service(Settings(data_dir=tmp_path, database_url=database_url, api_key=KEY))) as service:

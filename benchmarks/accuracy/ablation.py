@@ -9,18 +9,18 @@ from scipy.stats import norm
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import BayesianGaussianMixture
 
-from app import mixture
-from app.estimator import Model, TrainingData, TrainingOptions
-from app.estimator.consensus import Consensus, agree
-from app.estimator.judgement import proven, tipped
-from app.estimator.odds import chance, log_odds
-from app.estimator.states import RARITY, TEMPERING
-from app.estimator.survey import survey
-from app.estimator.training import Rows, training_rows
-from app.readings import Values
 from benchmarks.accuracy.peers import standardised, table
 from benchmarks.accuracy.scoring import Scores, answers, ask, fit, judged, stream
 from benchmarks.accuracy.spaces import Space
+from occupancy import mixture
+from occupancy.estimator import Model, TrainingData, TrainingOptions
+from occupancy.estimator.consensus import Consensus, agree
+from occupancy.estimator.judgement import proven, tipped
+from occupancy.estimator.odds import chance, log_odds
+from occupancy.estimator.states import RARITY, TEMPERING
+from occupancy.estimator.survey import survey
+from occupancy.estimator.training import Rows, training_rows
+from occupancy.readings import Values
 
 _DRAWS = 3
 

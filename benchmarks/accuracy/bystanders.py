@@ -8,9 +8,9 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import expit, ndtri
 
-from app.estimator.clock import DAY_SLOTS, SLOT, week_slots
-from app.readings import HOUR, MINUTE, Values
 from benchmarks.accuracy.spaces import Space
+from occupancy.estimator.clock import DAY_SLOTS, SLOT, week_slots
+from occupancy.readings import HOUR, MINUTE, Values
 
 
 class _Home:

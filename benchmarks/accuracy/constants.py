@@ -4,9 +4,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from app.estimator import calibration, consensus, judgement, rhythm, states
 from benchmarks.accuracy.scoring import fit, judged, stream
 from benchmarks.accuracy.spaces import Space
+from occupancy.estimator import calibration, consensus, judgement, rhythm, states
 
 _FACTORS = (0.5, 0.75, 1.0, 1.5, 2.0)
 _CONSTANTS = {

@@ -15,8 +15,8 @@ from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from app.readings import Values
 from benchmarks.accuracy.spaces import Space
+from occupancy.readings import Values
 
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # it reports every tiny fall of its likelihood
 

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from app.readings import DAY, MINUTE
 from benchmarks.accuracy.spaces import Space
+from occupancy.readings import DAY, MINUTE
 
 _GERMAN = {
     "temperature": "Temperatur",

@@ -7,9 +7,9 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from app.estimator import Model, Predictions, Tracker, TrainingData, TrainingOptions, predict, questions, train
-from app.readings import Labels, Values
 from benchmarks.accuracy.spaces import Space
+from occupancy.estimator import Model, Predictions, Tracker, TrainingData, TrainingOptions, predict, questions, train
+from occupancy.readings import Labels, Values
 
 Scores = dict[str, float]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from app.readings import Readings, Series, Times, Values
+from occupancy.readings import Readings, Series, Times, Values
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,6 @@ from functools import cache, partial
 
 import numpy as np
 
-from app.estimator import predict
 from benchmarks.accuracy import peers
 from benchmarks.accuracy.ablation import ablate
 from benchmarks.accuracy.bystanders import BYSTANDERS
@@ -13,6 +12,7 @@ from benchmarks.accuracy.constants import sensitivity
 from benchmarks.accuracy.perturbations import PERTURBATIONS, joined, swapped
 from benchmarks.accuracy.scoring import Scores, fit, judged, over_buildings, score, stream
 from benchmarks.accuracy.spaces import Space
+from occupancy.estimator import predict
 
 _score = cache(score)
 

@@ -1,4 +1,4 @@
-from app.access.failures import BURST, MAX_ADDRESSES, SECONDS_A_FAILURE, FailureLimit
+from occupancy.access.failures import BURST, MAX_ADDRESSES, SECONDS_A_FAILURE, FailureLimit
 
 
 def test_wrong_keys_are_limited_and_a_good_one_from_the_same_address_still_works(api):

@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
-from app.access.master_key import master_key
-from app.settings import Settings
+from occupancy.access.master_key import master_key
+from occupancy.settings import Settings
 from tests.support.processes import Server
 
 FOR_HUBS = {("POST", "/fit"), ("POST", "/readings"), ("POST", "/labels"), ("DELETE", "/spaces/{}/labels/{}")}

@@ -1,9 +1,9 @@
 import orjson
 import pytest
 
-from app.formats import ReadOptions, read_upload
-from app.readings import HOUR, iso_time, iso_times
-from app.spaces.answering import batch
+from occupancy.formats import ReadOptions, read_upload
+from occupancy.readings import HOUR, iso_time, iso_times
+from occupancy.spaces.answering import batch
 from tests.support.rooms import END, as_csv, room
 
 

@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from app.readings import DAY, HOUR, Series, iso_time, now
+from occupancy.readings import DAY, HOUR, Series, iso_time, now
 from tests.support.rooms import END, as_csv, room
 
 TWO_ROWS = b"timestamp,co2,motion\n2026-01-05T10:00:00Z,612,on\n2026-01-05T10:01:00Z,unavailable,off\n"

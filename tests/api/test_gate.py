@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
-from app.api import gate
-from app.spaces.intake import uploads
+from occupancy.api import gate
+from occupancy.spaces.intake import uploads
 
 PUBLIC = {"/health", "/ready"}
 

@@ -1,7 +1,7 @@
 import pytest
 
-from app.readings import DAY, HOUR, iso_time
-from app.spaces import teaching
+from occupancy.readings import DAY, HOUR, iso_time
+from occupancy.spaces import teaching
 from tests.support.rooms import END, room
 
 AT = iso_time(END - 30 * HOUR)

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.readings import DAY, HOUR, MINUTE, Series, iso_time
-from app.spaces.intake.recording import record_readings
-from app.spaces.transfer import downloads
-from app.spaces.transfer.exporting import export_space
-from app.store import chunks
-from app.store.readings import EARLIEST, LATEST
+from occupancy.readings import DAY, HOUR, MINUTE, Series, iso_time
+from occupancy.spaces.intake.recording import record_readings
+from occupancy.spaces.transfer import downloads
+from occupancy.spaces.transfer.exporting import export_space
+from occupancy.store import chunks
+from occupancy.store.readings import EARLIEST, LATEST
 from tests.support.processes import Server
 from tests.support.rooms import END, as_csv, room
 from tests.support.waiting import eventually

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from app.readings import DAY, HOUR, MINUTE, iso_time
-from app.spaces.intake import recording
-from app.spaces.service import Service
+from occupancy.readings import DAY, HOUR, MINUTE, iso_time
+from occupancy.spaces.intake import recording
+from occupancy.spaces.service import Service
 from tests.support.api import Api
 from tests.support.rooms import END, as_csv, room
 

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.readings import HOUR, iso_time, now
+from occupancy.readings import HOUR, iso_time, now
 from tests.support.rooms import END
 
 

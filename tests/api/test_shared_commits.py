@@ -1,10 +1,10 @@
 import pytest
 
-from app.errors import NotFoundError, TooLargeError
-from app.formats import ReadOptions, read_upload
-from app.readings import iso_time
-from app.spaces.intake import uploads
-from app.spaces.intake.recording import Arrival, record
+from occupancy.errors import NotFoundError, TooLargeError
+from occupancy.formats import ReadOptions, read_upload
+from occupancy.readings import iso_time
+from occupancy.spaces.intake import uploads
+from occupancy.spaces.intake.recording import Arrival, record
 from tests.support.rooms import END
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from app.readings import iso_time
+from occupancy.readings import iso_time
 from tests.support.rooms import END, as_csv, room
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from app.readings import DAY, HOUR, Series
-from app.readings.units import in_unit
-from app.spaces.intake.recording import record_readings
-from app.store.readings import load_readings
-from app.store.sensors import load_sensors
+from occupancy.readings import DAY, HOUR, Series
+from occupancy.readings.units import in_unit
+from occupancy.spaces.intake.recording import record_readings
+from occupancy.store.readings import load_readings
+from occupancy.store.sensors import load_sensors
 from tests.support.rooms import END
 
 HOURS = np.arange(END - 2 * DAY, END, HOUR)

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from app.estimator import TrainingData, TrainingOptions, predict, train
-from app.readings import DAY, HOUR, MINUTE, Labels, Series
+from occupancy.estimator import TrainingData, TrainingOptions, predict, train
+from occupancy.readings import DAY, HOUR, MINUTE, Labels, Series
 from tests.support.rooms import END, room
 
 DAYS = 14

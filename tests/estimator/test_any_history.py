@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from app.errors import NotEnoughDataError
-from app.estimator import Kind, Model, Tracker, novelty, predict, questions
-from app.readings import DAY, HOUR, MINUTE, Labels, Series
+from occupancy.errors import NotEnoughDataError
+from occupancy.estimator import Kind, Model, Tracker, novelty, predict, questions
+from occupancy.readings import DAY, HOUR, MINUTE, Labels, Series
 from tests.estimator.scenes import END, fitted, labels_at
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from app.estimator import Kind, predict, sensor_kind
-from app.readings import DAY, HOUR, MINUTE, Series
+from occupancy.estimator import Kind, predict, sensor_kind
+from occupancy.readings import DAY, HOUR, MINUTE, Series
 from tests.estimator.scenes import MINUTES, accuracy, fitted, known_room, polled
 
 HOURS = MINUTES % DAY / HOUR

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from app.errors import NotEnoughDataError
-from app.estimator import predict, questions
-from app.readings import DAY, HOUR, Labels, Series
+from occupancy.errors import NotEnoughDataError
+from occupancy.estimator import predict, questions
+from occupancy.readings import DAY, HOUR, Labels, Series
 from tests.estimator.scenes import DAYS, END, MINUTES, accuracy, answered, at, fitted, polled, pulses, said, then
 from tests.support.rooms import as_csv, room
 

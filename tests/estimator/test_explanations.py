@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from app.estimator import Tracker, predict
-from app.readings import DAY
+from occupancy.estimator import Tracker, predict
+from occupancy.readings import DAY
 from tests.estimator.scenes import MINUTES, at, known_room
 
 QUIET = {"motion": 0, "co2": 430, "illuminance": 0, "desk_power": 2}

@@ -5,8 +5,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from app.estimator import Tracker, predict
-from app.readings import DAY, HOUR, MINUTE, Series
+from occupancy.estimator import Tracker, predict
+from occupancy.readings import DAY, HOUR, MINUTE, Series
 from tests.estimator.scenes import DAYS, END, MINUTES, accuracy, at, fitted, known_room, moving, polled, pulses, said
 
 OUTINGS = [(at(day, 10 + day % 3), at(day, 12.5 + day % 3)) for day in range(-DAYS, 0)]

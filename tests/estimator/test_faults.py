@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from app.estimator import Tracker, predict
-from app.readings import DAY, HOUR, Series
+from occupancy.estimator import Tracker, predict
+from occupancy.readings import DAY, HOUR, Series
 from tests.estimator.scenes import DAYS, END, MINUTES, START, accuracy, at, fitted, known_room, next_week, polled, said
 from tests.support.rooms import room
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from app.estimator import Kind, sensor_kind
-from app.readings import Series
+from occupancy.estimator import Kind, sensor_kind
+from occupancy.readings import Series
 from tests.estimator.scenes import MINUTES, fitted, known_room
 
 ON_OFF, AMOUNTS = [0, 1, 0, 1], [3, 80, 41, 7]

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.estimator import Tracker
-from app.readings import DAY, HOUR
 from benchmarks.accuracy.bystanders import BYSTANDERS
 from benchmarks.accuracy.perturbations import PERTURBATIONS, joined, named, only
 from benchmarks.accuracy.scoring import fit, judged, over_buildings, score, stream
 from benchmarks.accuracy.spaces import load_spaces
+from occupancy.estimator import Tracker
+from occupancy.readings import DAY, HOUR
 from tests.estimator.scenes import fitted
 
 ROOMS = Path(__file__).parents[3] / "shared" / "rooms"

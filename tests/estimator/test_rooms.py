@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from app.estimator import Model, Tracker, predict
-from app.readings import DAY, HOUR, MINUTE, Series
+from occupancy.estimator import Model, Tracker, predict
+from occupancy.readings import DAY, HOUR, MINUTE, Series
 from tests.estimator.scenes import DAYS, MINUTES, at, fitted
 
 HOURS = MINUTES % DAY / HOUR + np.repeat(np.random.default_rng(0).uniform(-0.5, 0.5, DAYS), DAY // MINUTE)

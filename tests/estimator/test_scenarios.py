@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.estimator import predict
-from app.readings import DAY, HOUR, MINUTE, Series
+from occupancy.estimator import predict
+from occupancy.readings import DAY, HOUR, MINUTE, Series
 from tests.estimator.scenes import (
     DAYS,
     END,

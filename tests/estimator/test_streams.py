@@ -6,9 +6,9 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from app.estimator import Model, Tracker, predict, questions
-from app.readings import DAY, HOUR, MINUTE, Labels, Series, iso_time
-from app.spaces.service import Service
+from occupancy.estimator import Model, Tracker, predict, questions
+from occupancy.readings import DAY, HOUR, MINUTE, Labels, Series, iso_time
+from occupancy.spaces.service import Service
 from tests.estimator.scenes import END, MINUTES, answered, fitted, known_room, next_week, polled, pulses
 from tests.support.api import Api
 from tests.support.rooms import as_csv

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from app.estimator import TrainingData, TrainingOptions, predict, questions, train
-from app.readings import DAY, HOUR, Labels, Series
+from occupancy.estimator import TrainingData, TrainingOptions, predict, questions, train
+from occupancy.readings import DAY, HOUR, Labels, Series
 from tests.estimator.scenes import (
     DAYS,
     END,

@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
-from app.errors import InvalidInputError
-from app.estimator import Model, TrainingData, TrainingOptions, predict, predict_vectors, train
-from app.mixture import Mixture
-from app.readings import MINUTE, Series, Vectors
+from occupancy.errors import InvalidInputError
+from occupancy.estimator import Model, TrainingData, TrainingOptions, predict, predict_vectors, train
+from occupancy.mixture import Mixture
+from occupancy.readings import MINUTE, Series, Vectors
 from tests.estimator.scenes import MINUTES, balanced_accuracy, fitted, known_room, polled
 
 RAW = TrainingOptions(features="raw")

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from app.formats import arrow_csv, delimited
+from occupancy.formats import arrow_csv, delimited
 
 
 @pytest.fixture(params=["python", "arrow"])

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import openpyxl
 
-from app.formats import ReadOptions, read_upload
+from occupancy.formats import ReadOptions, read_upload
 
 
 def read(body, **options):

@@ -13,8 +13,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.errors import OccupancyError
-from app.readings import iso_time
+from occupancy.errors import OccupancyError
+from occupancy.readings import iso_time
 from tests.formats.reading import read, workbook
 
 pytestmark = pytest.mark.usefixtures("both_csv_parsers")

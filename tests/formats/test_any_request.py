@@ -7,7 +7,7 @@ import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from app.readings import DAY, iso_time
+from occupancy.readings import DAY, iso_time
 from tests.support.processes import KEY, Server
 from tests.support.rooms import END, as_csv, room
 

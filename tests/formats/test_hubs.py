@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from app.formats import home_assistant, limits, zigbee2mqtt
+from occupancy.formats import home_assistant, limits, zigbee2mqtt
 from tests.formats.reading import contents, ms, read, times, values
 
 pytestmark = pytest.mark.usefixtures("both_csv_parsers")

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from app.errors import InvalidInputError
-from app.formats import json_text
+from occupancy.errors import InvalidInputError
+from occupancy.formats import json_text
 from tests.formats.reading import contents, ms, read, times, values
 
 A, B = "2026-03-14T18:00:00Z", "2026-03-14T18:05:00Z"
@@ -81,7 +81,7 @@ def test_a_long_list_read_in_pieces_equals_one_read_whole(monkeypatch, wrapper, 
 def test_small_bodies_load_no_heavy_library():
     script = """if True:
         import sys
-        from app.formats import ReadOptions, read_upload
+        from occupancy.formats import ReadOptions, read_upload
         for body in ('{"sensor":"t","value":"1,5","unit":"°C"}', '{"a":1,"b":"x"}', "a,b\\n" + "1,2\\n" * 9999):
             read_upload(body.encode(), ReadOptions(default_time=1))
         print({"pyarrow", "pandas", "python_calamine", "dateutil"} & set(sys.modules))

@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
-from app.errors import TooLargeError
-from app.formats import MAX_SENSORS, reader, table
-from app.formats.limits import MIB
+from occupancy.errors import TooLargeError
+from occupancy.formats import MAX_SENSORS, reader, table
+from occupancy.formats.limits import MIB
 from tests.formats.reading import read, values, workbook
 
 AT = "2026-03-14T18:00:00Z"

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.formats import labels_csv, predictions_csv, readings_csv, vectors_csv
-from app.readings import Labels, Series, Vectors, sensor_name
-from app.readings.units import unit_name
+from occupancy.formats import labels_csv, predictions_csv, readings_csv, vectors_csv
+from occupancy.readings import Labels, Series, Vectors, sensor_name
+from occupancy.readings.units import unit_name
 from tests.formats.reading import contents, read, values
 from tests.formats.writers import WRITERS
 

@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from app.readings import DAY, iso_time
+from occupancy.readings import DAY, iso_time
 from tests.formats.writers import WRITERS
 from tests.support.rooms import END, room
 

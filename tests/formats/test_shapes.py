@@ -3,8 +3,8 @@
 import json
 import random
 
-from app.errors import InvalidInputError
-from app.formats import points, records, shapes
+from occupancy.errors import InvalidInputError
+from occupancy.formats import points, records, shapes
 from tests.formats.reading import contents, read
 
 TIMES = [1773511500, 1773511500123, 1773511500.5, "2026-03-14T18:05:00Z", "2026-03-14T19:05:00.25+01:00", ""]

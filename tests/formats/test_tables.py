@@ -5,8 +5,8 @@ import httpx
 import numpy as np
 import pytest
 
-from app.errors import InvalidInputError
-from app.formats import NO_TIME, read_value
+from occupancy.errors import InvalidInputError
+from occupancy.formats import NO_TIME, read_value
 from tests.formats.reading import contents, ms, read, times, values, workbook
 
 pytestmark = pytest.mark.usefixtures("both_csv_parsers")

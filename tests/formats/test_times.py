@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from app.errors import InvalidInputError
-from app.formats import NO_TIME, ReadOptions, read_time
-from app.readings import HOUR, MINUTE
+from occupancy.errors import InvalidInputError
+from occupancy.formats import NO_TIME, ReadOptions, read_time
+from occupancy.readings import HOUR, MINUTE
 from tests.formats.reading import ms, read, times, values
 
 pytestmark = pytest.mark.usefixtures("both_csv_parsers")

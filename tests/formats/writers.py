@@ -4,7 +4,7 @@ import gzip
 import json
 from datetime import UTC, datetime
 
-from app.readings import iso_time
+from occupancy.readings import iso_time
 from tests.formats.reading import workbook
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.hubs.home_assistant.areas import sort_into_areas
+from occupancy.hubs.home_assistant.areas import sort_into_areas
 
 
 def followed(*entities):

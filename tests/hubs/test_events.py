@@ -2,8 +2,8 @@
 
 import json
 
-from app.hubs.changes import DRIFT_SECONDS, is_news
-from app.readings import HOUR, Series, iso_time, now
+from occupancy.hubs.changes import DRIFT_SECONDS, is_news
+from occupancy.readings import HOUR, Series, iso_time, now
 from tests.support.rooms import END, as_csv, room
 
 

@@ -1,7 +1,7 @@
 """What a change in the followed entities does to a space's sensors."""
 
-from app.hubs.home_assistant.history import mark_synced
-from app.store.links import Hub, Link, add_feed, list_feeds, save_link
+from occupancy.hubs.home_assistant.history import mark_synced
+from occupancy.store.links import Hub, Link, add_feed, list_feeds, save_link
 from tests.lifecycle.looking import sensors
 
 OLD, NEW = "sensor.old_co2", "sensor.new_co2"

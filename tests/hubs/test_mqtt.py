@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.errors import UnavailableError
-from app.hubs.mqtt import backlog
-from app.readings import HOUR
-from app.store.spaces import delete_space
+from occupancy.errors import UnavailableError
+from occupancy.hubs.mqtt import backlog
+from occupancy.readings import HOUR
+from occupancy.store.spaces import delete_space
 from tests.hubs.linking import has, put, refusal, subscribe, use_broker, values
 from tests.support.processes import Server
 from tests.support.rooms import END, as_csv, room

@@ -5,10 +5,10 @@ import threading
 
 import pytest
 
-from app.errors import UnavailableError
-from app.hubs import duty
-from app.hubs.mqtt import backlog, ending
-from app.readings import MINUTE, now
+from occupancy.errors import UnavailableError
+from occupancy.hubs import duty
+from occupancy.hubs.mqtt import backlog, ending
+from occupancy.readings import MINUTE, now
 from tests.hubs.linking import has, put, subscribe
 from tests.support.waiting import eventually
 

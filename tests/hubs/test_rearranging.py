@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from app.hubs import duty
+from occupancy.hubs import duty
 from tests.hubs.linking import await_history, becomes, follow, lacking, put, stored, values
 from tests.support.home_assistant import simulated_area
 from tests.support.waiting import eventually

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.readings import times
+from occupancy.readings import times
 from tests.lifecycle.scenes import day, days, usual
 
 

@@ -1,6 +1,6 @@
 """What a user can see of a space."""
 
-from app.readings import iso_time
+from occupancy.readings import iso_time
 from tests.lifecycle.scenes import DAYS, day, days, usual
 from tests.support.rooms import room
 

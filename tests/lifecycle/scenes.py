@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.readings import DAY, MINUTE, Series
+from occupancy.readings import DAY, MINUTE, Series
 from tests.support.rooms import END, as_csv, room
 
 DAYS = 63

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from app.errors import UnavailableError
-from app.readings import DAY, HOUR, MINUTE, SECOND, iso_time
+from occupancy.errors import UnavailableError
+from occupancy.readings import DAY, HOUR, MINUTE, SECOND, iso_time
 from tests.support.rooms import END
 
 

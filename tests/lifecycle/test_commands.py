@@ -5,7 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from app.cli.main import main
+from occupancy.cli.main import main
 from tests.lifecycle.scenes import days, stuck, usual
 from tests.support.processes import KEY, Server
 

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import func, select
 
-from app.readings import DAY, HOUR, iso_time
-from app.spaces.intake.recording import record_readings
-from app.spaces.learning import training
-from app.spaces.learning.basis import Basis
-from app.spaces.maintenance.pruning import spare_versions
-from app.spaces.maintenance.upkeep import run_upkeep
-from app.store.tables import metadata
-from app.store.versions import Version
+from occupancy.readings import DAY, HOUR, iso_time
+from occupancy.spaces.intake.recording import record_readings
+from occupancy.spaces.learning import training
+from occupancy.spaces.learning.basis import Basis
+from occupancy.spaces.maintenance.pruning import spare_versions
+from occupancy.spaces.maintenance.upkeep import run_upkeep
+from occupancy.store.tables import metadata
+from occupancy.store.versions import Version
 from tests.lifecycle.looking import answers, label, sensors, some_moments, space, stored, versions
 from tests.lifecycle.scenes import day, days, usual
 

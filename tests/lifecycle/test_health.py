@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.readings import DAY, HOUR, MINUTE, Series
-from app.spaces import catalog
-from app.spaces.intake.recording import record_readings
-from app.spaces.maintenance.upkeep import run_upkeep
+from occupancy.readings import DAY, HOUR, MINUTE, Series
+from occupancy.spaces import catalog
+from occupancy.spaces.intake.recording import record_readings
+from occupancy.spaces.maintenance.upkeep import run_upkeep
 from tests.lifecycle.looking import sensors
 from tests.lifecycle.scenes import day, days, holiday, rescaled, spliced, stuck, usual
 

@@ -4,8 +4,8 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from app.readings import Series, iso_time
-from app.spaces.learning import training
+from occupancy.readings import Series, iso_time
+from occupancy.spaces.learning import training
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
 from tests.lifecycle.scenes import DAYS, day, days, holiday, rescaled, stuck, swapped, usual
 from tests.support.rooms import room

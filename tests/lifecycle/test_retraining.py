@@ -2,11 +2,11 @@
 
 import pytest
 
-from app.errors import NotEnoughDataError
-from app.readings import DAY, HOUR, MINUTE, Series, iso_time
-from app.spaces.intake.recording import record_readings
-from app.spaces.learning import training
-from app.spaces.maintenance.upkeep import run_upkeep
+from occupancy.errors import NotEnoughDataError
+from occupancy.readings import DAY, HOUR, MINUTE, Series, iso_time
+from occupancy.spaces.intake.recording import record_readings
+from occupancy.spaces.learning import training
+from occupancy.spaces.maintenance.upkeep import run_upkeep
 from tests.lifecycle.looking import label, some_moments, space, versions
 from tests.lifecycle.scenes import START, bare, day, days, holiday, stuck, usual
 
@@ -111,7 +111,7 @@ def test_drift_is_learnt_before_the_week_is_out(settled, live):
 
 
 def test_drift_that_training_does_not_cure_is_tried_ever_less_often(settled, live, monkeypatch):
-    monkeypatch.setattr("app.spaces.maintenance.retraining.novelty", lambda *_: 1.0)
+    monkeypatch.setattr("occupancy.spaces.maintenance.retraining.novelty", lambda *_: 1.0)
     assert len(live(34, usual())) <= 6
 
 

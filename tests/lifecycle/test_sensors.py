@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.readings import Series, iso_time
+from occupancy.readings import Series, iso_time
 from tests.lifecycle.looking import answers, sensors, space, stored, versions
 from tests.lifecycle.scenes import bare, day, days, swapped, usual
 

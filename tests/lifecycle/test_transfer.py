@@ -5,8 +5,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import pytest
 
-from app.readings import iso_time
-from app.spaces.transfer import importing
+from occupancy.readings import iso_time
+from occupancy.spaces.transfer import importing
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
 from tests.lifecycle.scenes import day, days, usual
 
@@ -77,7 +77,7 @@ def test_a_space_without_a_model_comes_through(api):
 
 def test_a_long_history_comes_through_in_pieces(settled, monkeypatch):
     for module in ("exporting", "importing"):
-        monkeypatch.setattr(f"app.spaces.transfer.{module}.PIECE_READINGS", 1000)
+        monkeypatch.setattr(f"occupancy.spaces.transfer.{module}.PIECE_READINGS", 1000)
     settled.post("/spaces/copy/import", content=export(settled))
     assert stored(settled, "copy") == stored(settled)
 

@@ -1,7 +1,7 @@
 import pytest
 
-from app.readings import iso_time
-from app.spaces.learning import training
+from occupancy.readings import iso_time
+from occupancy.spaces.learning import training
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
 from tests.lifecycle.scenes import day, days, holiday, usual
 

@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from app.mixture import fit
+from occupancy.mixture import fit
 from tests.mixture.truths import THREE, with_gaps
 
 X, _ = THREE.sample(600)

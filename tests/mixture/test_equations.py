@@ -5,11 +5,11 @@ import pytest
 from scipy import integrate, stats
 from scipy.special import digamma, gammaln, logsumexp, polygamma, softmax
 
-from app.mixture import Mixture, fit, newton
-from app.mixture.inference import expect, responsibilities
-from app.mixture.posterior import Posterior, trigamma
-from app.mixture.rows import Rows
-from app.mixture.splitting import fixed_weights, free_weights
+from occupancy.mixture import Mixture, fit, newton
+from occupancy.mixture.inference import expect, responsibilities
+from occupancy.mixture.posterior import Posterior, trigamma
+from occupancy.mixture.rows import Rows
+from occupancy.mixture.splitting import fixed_weights, free_weights
 from tests.mixture import paper
 from tests.mixture.truths import THREE, with_gaps
 

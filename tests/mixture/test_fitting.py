@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.mixture import Mixture, fit, fitting
+from occupancy.mixture import Mixture, fit, fitting
 from tests.mixture.truths import THREE, assert_recovers, scattered, with_gaps
 
 X, COMPONENTS = THREE.sample(2000)
@@ -116,13 +116,13 @@ def modules_after(code):
 
 
 def test_the_library_needs_nothing_else_of_the_service():
-    loaded = modules_after("from app.mixture import fit; fit([[1]])")
-    assert {name.split(".")[1] for name in loaded if name.startswith("app.")} == {"mixture"}
+    loaded = modules_after("from occupancy.mixture import fit; fit([[1]])")
+    assert {name.split(".")[1] for name in loaded if name.startswith("occupancy.")} == {"mixture"}
     assert not {"sklearn", "pandas", "pydantic", "sqlalchemy"} & loaded
 
 
 def test_predicting_does_not_load_scipy():
-    assert "scipy" not in modules_after("from app.mixture import Mixture; Mixture([1], [[2, 3]]).predict([[1]])")
+    assert "scipy" not in modules_after("from occupancy.mixture import Mixture; Mixture([1], [[2, 3]]).predict([[1]])")
 
 
 def test_the_manuals_example():

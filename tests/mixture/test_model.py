@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
-from app.mixture import Mixture, fit
+from occupancy.mixture import Mixture, fit
 from tests.mixture.truths import THREE, with_gaps
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from app.mixture import Mixture, fit
+from occupancy.mixture import Mixture, fit
 from tests.mixture.truths import THREE, assert_recovers, scattered, spaced, with_gaps
 
 SEEDS = range(3)

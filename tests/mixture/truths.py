@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from app.mixture import Mixture
+from occupancy.mixture import Mixture
 
 THREE = Mixture.from_parameters([0.5, 0.3, 0.2], [[30, 8, 12, 20], [6, 25, 10, 15], [10, 9, 40, 8]])
 

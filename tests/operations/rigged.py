@@ -33,11 +33,11 @@ class RiggedWorker(Worker):
 
 
 def main():
-    from app.cli.main import main
-    from app.cli.processes import load_settings
+    from occupancy.cli.main import main
+    from occupancy.cli.processes import load_settings
 
     folder = load_settings(None).data_dir  # before numpy is loaded, as in any worker
-    from app.spaces.learning import training
+    from occupancy.spaces.learning import training
 
     train = training.train
 

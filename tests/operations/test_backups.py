@@ -10,14 +10,14 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
-from app.errors import ConflictError, InvalidInputError
-from app.readings import iso_time
-from app.settings import Settings
-from app.spaces.service import Service
-from app.store.backup import back_up, restore
-from app.store.links import Hub, Link, save_link
-from app.store.migrate import migrate
-from app.store.tables import metadata
+from occupancy.errors import ConflictError, InvalidInputError
+from occupancy.readings import iso_time
+from occupancy.settings import Settings
+from occupancy.spaces.service import Service
+from occupancy.store.backup import back_up, restore
+from occupancy.store.links import Hub, Link, save_link
+from occupancy.store.migrate import migrate
+from occupancy.store.tables import metadata
 from tests.operations.steps import ended, predict, queue, versions
 from tests.support.api import Api
 from tests.support.processes import KEY, OCCUPANCY, Process

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from app.readings import iso_time
+from occupancy.readings import iso_time
 from tests.operations.steps import ended, history, predict, queue, workers
 from tests.support.processes import KEY, Process
 from tests.support.rooms import END

@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from app.readings import now
-from app.worker.attempts import MAX_ATTEMPTS
+from occupancy.readings import now
+from occupancy.worker.attempts import MAX_ATTEMPTS
 from tests.operations.rigged import FATAL, FAULTY, HELD
 from tests.operations.steps import ended, queue, status, versions, workers
 from tests.support.rooms import as_csv, room

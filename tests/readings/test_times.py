@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.readings import iso_time, iso_times
+from occupancy.readings import iso_time, iso_times
 
 moments = st.integers(-(10**13), 10**14)
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from app.readings import Series, iso_time, iso_times, sensor_name
-from app.readings.units import conversion, in_unit, unit_name
+from occupancy.readings import Series, iso_time, iso_times, sensor_name
+from occupancy.readings.units import conversion, in_unit, unit_name
 
 
 @pytest.mark.parametrize("spelling", ["°C", "℃", "° c", "degC"])

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from app.readings import HOUR, MINUTE, iso_time
-from app.settings import Settings
-from app.spaces.service import Service
-from app.store.backup import back_up
-from app.store.migrate import migrate
+from occupancy.readings import HOUR, MINUTE, iso_time
+from occupancy.settings import Settings
+from occupancy.spaces.service import Service
+from occupancy.store.backup import back_up
+from occupancy.store.migrate import migrate
 from tests.releases.stored import RELEASES, ROOM, VECTORS, contents
 from tests.support.api import Api
 from tests.support.processes import KEY

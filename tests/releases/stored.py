@@ -5,7 +5,7 @@ import hashlib
 import io
 from pathlib import Path
 
-from app.readings import HOUR, MINUTE, iso_time
+from occupancy.readings import HOUR, MINUTE, iso_time
 from tests.support.rooms import END
 
 RELEASES = Path(__file__).parent

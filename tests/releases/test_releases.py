@@ -5,10 +5,10 @@ from importlib.metadata import version
 
 import pytest
 
-from app.settings import Settings
-from app.spaces.service import Service
-from app.store.backup import restore
-from app.store.migrate import migrate
+from occupancy.settings import Settings
+from occupancy.spaces.service import Service
+from occupancy.store.backup import restore
+from occupancy.store.migrate import migrate
 from tests.releases.stored import RELEASES, ROOM, VECTORS, contents
 from tests.support.api import Api
 from tests.support.processes import KEY

@@ -5,8 +5,8 @@ import httpx
 import pytest
 from click.testing import CliRunner
 
-from app.cli.client import Client
-from app.cli.main import main
+from occupancy.cli.client import Client
+from occupancy.cli.main import main
 from tests.support.processes import KEY, Server
 
 

@@ -104,7 +104,7 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
     server = Server(tmp_path / "data")
     server.env |= {"PYTHONPATH": str(tmp_path / "installed"), "PYTHONSAFEPATH": "1"}
     found = subprocess.check_output(
-        [sys.executable, "-c", "import app; print(app.__file__)"], env=server.env, text=True
+        [sys.executable, "-c", "import occupancy; print(occupancy.__file__)"], env=server.env, text=True
     )
     assert found.startswith(str(tmp_path))
     with server:

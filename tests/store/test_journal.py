@@ -2,12 +2,12 @@ import pytest
 from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 
-from app.readings import Series
-from app.spaces.editing import change_space
-from app.spaces.intake import recording
-from app.store.journal import append_journal
-from app.store.spaces import space_revisions
-from app.store.tables import journal
+from occupancy.readings import Series
+from occupancy.spaces.editing import change_space
+from occupancy.spaces.intake import recording
+from occupancy.store.journal import append_journal
+from occupancy.store.spaces import space_revisions
+from occupancy.store.tables import journal
 
 
 @pytest.mark.both_databases

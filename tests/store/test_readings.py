@@ -4,14 +4,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import func, select
 
-from app.readings import MINUTE, Series, Vectors
-from app.readings.units import in_unit
-from app.store import chunks, tables
-from app.store.packing import pack_readings, unpack_readings
-from app.store.readings import add_readings, load_readings
-from app.store.sensors import load_sensors
-from app.store.spaces import lock_space
-from app.store.vectors import add_vectors, load_vectors
+from occupancy.readings import MINUTE, Series, Vectors
+from occupancy.readings.units import in_unit
+from occupancy.store import chunks, tables
+from occupancy.store.packing import pack_readings, unpack_readings
+from occupancy.store.readings import add_readings, load_readings
+from occupancy.store.sensors import load_sensors
+from occupancy.store.spaces import lock_space
+from occupancy.store.vectors import add_vectors, load_vectors
 
 pytestmark = pytest.mark.both_databases
 

@@ -2,7 +2,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from app.store.tables import metadata
+from occupancy.store.tables import metadata
 
 # The job queue keeps its own tables beside ours.
 OURS = {"include_name": lambda name, kind, _: kind != "table" or name in metadata.tables}

@@ -2,9 +2,9 @@
 
 from starlette.testclient import TestClient
 
-from app.server.application import create_application
-from app.spaces.learning.training import run_job
-from app.store.jobs import list_jobs
+from occupancy.server.application import create_application
+from occupancy.spaces.learning.training import run_job
+from occupancy.store.jobs import list_jobs
 from tests.support.processes import KEY
 
 

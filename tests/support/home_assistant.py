@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 from websockets.sync.client import connect
 
-from app.readings import DAY, HOUR, SECOND, iso_time, now
+from occupancy.readings import DAY, HOUR, SECOND, iso_time, now
 from tests.support.rooms import END, room
 from tests.support.waiting import eventually, free_port
 

@@ -12,7 +12,7 @@ import httpx
 from tests.support.waiting import eventually, free_port
 
 KEY = "a-key-for-the-tests-only"
-OCCUPANCY = [sys.executable, "-m", "app.cli"]
+OCCUPANCY = [sys.executable, "-m", "occupancy.cli"]
 
 
 def environment(**settings):

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from app.demo.home import simulate_home
-from app.formats import readings_csv
-from app.readings import DAY
+from occupancy.demo.home import simulate_home
+from occupancy.formats import readings_csv
+from occupancy.readings import DAY
 
 END = 20_500 * DAY  # Monday 2026-02-16, at midnight
 

@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 from playwright.sync_api import expect
 
-from app.readings import DAY, HOUR, MINUTE, SECOND
+from occupancy.readings import DAY, HOUR, MINUTE, SECOND
 from tests.support.browser import PHONE, button, drag, open_tab, place_on_timeline, settle
 from tests.support.rooms import END, as_csv, room
 from tests.support.waiting import eventually

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.readings import DAY, HOUR, MINUTE, Series, iso_time
-from app.spaces.review.reduction import reduce_series
+from occupancy.readings import DAY, HOUR, MINUTE, Series, iso_time
+from occupancy.spaces.review.reduction import reduce_series
 from tests.support.rooms import END, as_csv, room
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from app.readings import DAY, HOUR, now
+from occupancy.readings import DAY, HOUR, now
 from tests.support.browser import PHONE, button, open_page, open_tab, settle, sign_in
 from tests.support.processes import KEY, Server
 from tests.support.rooms import END, as_csv, room

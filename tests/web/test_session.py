@@ -3,10 +3,10 @@
 import pytest
 from sqlalchemy import select
 
-from app.readings import DAY, HOUR, now
-from app.store.tables import sign_ins
-from app.web.identity import COOKIE
-from app.web.tokens import sign_in_link
+from occupancy.readings import DAY, HOUR, now
+from occupancy.store.tables import sign_ins
+from occupancy.web.identity import COOKIE
+from occupancy.web.tokens import sign_in_link
 from tests.support.processes import KEY
 
 READING = {"url": "/readings?space=hall", "json": {"motion": "on"}}
@@ -95,8 +95,8 @@ def test_a_link_works_once_and_is_no_cookie(guest, service):
 def test_links_and_cookies_expire(guest, service, monkeypatch):
     link = new_link(service)
     sign_in(guest)
-    monkeypatch.setattr("app.store.sign_ins.now", lambda: now() + HOUR)
+    monkeypatch.setattr("occupancy.store.sign_ins.now", lambda: now() + HOUR)
     assert guest.post("/session/link", json=link).status_code == 401
     assert guest.get("/spaces").status_code == 200
-    monkeypatch.setattr("app.store.sign_ins.now", lambda: now() + 30 * DAY)
+    monkeypatch.setattr("occupancy.store.sign_ins.now", lambda: now() + 30 * DAY)
     assert guest.get("/spaces").status_code == 401

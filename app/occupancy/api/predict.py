@@ -1,0 +1,91 @@
+"""Ask for occupancy."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from pydantic import Field, TypeAdapter, ValidationError
+
+from occupancy.api.bodies import ReadQuery
+from occupancy.api.dependencies import MAX_ID, json_response, query_parameters, service_of
+from occupancy.api.prediction_schema import LivePrediction, Predictions
+from occupancy.errors import InvalidInputError
+from occupancy.formats import read_time, read_upload, read_value
+from occupancy.readings import sensor_name
+from occupancy.spaces.answering.batch import PIECE_ROWS, predict_upload
+from occupancy.spaces.answering.predictions import Question, predict_from_memory, predict_one
+from occupancy.spaces.fields import space_name
+
+_BOOLEAN = TypeAdapter(bool)
+
+router = APIRouter(tags=["Predictions"])
+
+
+def _parameter(name: str, kind: str, description: str, **more: Any) -> dict[str, Any]:
+    return {"name": name, "in": "query", "description": description, "schema": {"type": kind}, **more}
+
+
+_PARAMETERS = [
+    _parameter("space", "string", "A room, or a whole home. The default is `default`."),
+    _parameter("at", "string", "The moment to answer for. The default is now."),
+    _parameter("version", "integer", "The default is the active version."),
+    _parameter("explain", "boolean", "Add each sensor's push for or against."),
+    _parameter("readings", "object", "Every other parameter is a reading.", example={"co2": 812, "motion": "on"}),
+]
+
+
+class BatchQuery(ReadQuery):
+    version: int | None = Field(None, ge=0, le=MAX_ID, description="The default is the active version.")
+    explain: bool = Field(False, description="Add each sensor's push for or against.")
+
+
+@router.get("/predict", response_model=LivePrediction, openapi_extra={"parameters": _PARAMETERS})
+async def predict(request: Request) -> Response:
+    """One prediction, from these readings laid over the space's recent history. Stores nothing."""
+    service = await service_of(request)
+    parameters = query_parameters(request)
+    name = space_name(parameters.pop("space", "default"))
+    live = service.live.cached(name) or await run_in_threadpool(service.live.get, name)
+    question = _question(parameters, live.space.timezone)
+    # Without readings of its own, the answer rests on the last write, which another process may have taken.
+    row = predict_from_memory(live, question) if question.overlay else None
+    return json_response(row or await run_in_threadpool(predict_one, service, name, question))
+
+
+@router.post("/predict", response_model=Predictions, openapi_extra=BatchQuery.openapi())
+async def predict_batch(request: Request) -> Response:
+    """A prediction for each row, from that row and earlier ones, stored history included. Stores nothing."""
+    service, query = await service_of(request), BatchQuery.of(request)
+    body = await request.body()
+    name = query.space_for(body)
+
+    def answer() -> Response:
+        timezone = query.timezone or service.live.get(name).space.timezone
+        upload = read_upload(body, query.read_options(request, timezone=timezone))
+        batch = predict_upload(service, name, upload, query.version, query.explain)
+        if len(batch.times) <= PIECE_ROWS:
+            return Response(b"".join(batch.json()), media_type="application/json")
+        return StreamingResponse(batch.json(), media_type="application/json")
+
+    return await run_in_threadpool(answer)
+
+
+def _question(parameters: dict[str, str], timezone: str | None) -> Question:
+    question = Question()
+    for key, text in parameters.items():
+        try:
+            if key == "at":
+                question.at = read_time(text, timezone)
+            elif key == "version":
+                question.version = int(text)
+            elif key == "explain":
+                question.explain = _BOOLEAN.validate_python(text)
+            else:
+                question.overlay[sensor_name(key)] = read_value(text)
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{key}: {error}") from error
+        except (ValidationError, ValueError) as error:
+            wanted = "a whole number" if key == "version" else "true or false"
+            raise InvalidInputError(f"{key} must be {wanted}, not {text!r}.") from error
+    return question

@@ -1,0 +1,79 @@
+"""Every error as an RFC 9457 problem document."""
+
+from http import HTTPStatus
+from typing import Any
+
+import orjson
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.responses import Response
+
+from occupancy import errors
+
+MEDIA_TYPE = "application/problem+json"
+EXPECTED = (errors.OccupancyError, HTTPException, RequestValidationError, ClientDisconnect)
+
+_STATUS: dict[type[Exception], int] = {
+    errors.UnauthorizedError: 401,
+    errors.ForbiddenError: 403,
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.TooLargeError: 413,
+    errors.InvalidInputError: 422,
+    errors.NotEnoughDataError: 422,
+    errors.BusyError: 429,
+    errors.UnavailableError: 503,
+}
+UNKNOWN_NAME = "there is no such option or field here (/docs lists them)"
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "30"}, 503: {"Retry-After": "5"}}
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str = Field(examples=["Not Found"])
+    status: int = Field(examples=[404])
+    detail: str = Field(description="The cause, and what to do about it.")
+
+
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    status: {"description": description, "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
+    for status, description in (("4XX", "Refused; nothing was stored"), (503, "The database is down"))
+}
+
+
+def problem(error: Exception) -> Response:
+    headers = None
+    if isinstance(error, errors.OccupancyError):
+        status, detail = next(code for kind, code in _STATUS.items() if isinstance(error, kind)), str(error)
+    elif isinstance(error, HTTPException):
+        status, detail, headers = error.status_code, _explained(error), error.headers
+    elif isinstance(error, RequestValidationError):
+        status, detail = 422, describe_invalid(error)
+    elif isinstance(error, ClientDisconnect):
+        status, detail = 400, "The connection closed before the whole body had arrived."
+    else:
+        status, detail = 500, "The service hit a fault of its own. Its log has the details."
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail.encode(errors="replace").decode())
+    return Response(orjson.dumps(body.model_dump()), status, headers or _HEADERS.get(status), MEDIA_TYPE)
+
+
+def _explained(error: HTTPException) -> str:
+    """The router's own refusals only repeat their status."""
+    if error.detail != HTTPStatus(error.status_code).phrase:
+        return error.detail
+    if allowed := (error.headers or {}).get("Allow"):
+        return f"This path does not take that method. Try {allowed}; /docs lists the routes."
+    return "There is no such path. /docs lists the routes." if error.status_code == 404 else error.detail
+
+
+def describe_invalid(error: RequestValidationError | ValidationError) -> str:
+    def place(location: tuple[int | str, ...]) -> str:
+        return " ".join(f"item {part + 1}" if isinstance(part, int) else part for part in location)
+
+    causes = [
+        f"{place(cause['loc']) or 'body'}: {UNKNOWN_NAME if cause['type'] == 'extra_forbidden' else cause['msg']}"
+        for cause in error.errors()[:5]
+    ]
+    return "; ".join(causes).replace("Value error, ", "").rstrip(".") + "."

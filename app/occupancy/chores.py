@@ -1,0 +1,42 @@
+"""Work that comes round again."""
+
+import ctypes
+import logging
+import threading
+from collections.abc import Callable
+
+from occupancy.errors import UnavailableError
+
+log = logging.getLogger(__name__)
+
+
+def repeat(
+    chore: Callable[[], object],
+    seconds: float,
+    stop: threading.Event,
+    *,
+    name: str,
+    only_if: Callable[[], bool] = lambda: True,
+) -> threading.Thread:
+    """Do it now, and then after each pause, on a thread of its own. No failure ends the series."""
+
+    def loop() -> None:
+        while not stop.is_set():
+            try:
+                if only_if():
+                    chore()
+            except UnavailableError as error:
+                log.debug("Put off the %s. %s", name, error)
+            except Exception:
+                log.exception("The %s hit a fault", name)
+            stop.wait(seconds)
+
+    thread = threading.Thread(target=loop, name=name, daemon=True)
+    thread.start()
+    return thread
+
+
+def keep_memory_trimmed(stop: threading.Event) -> None:
+    """glibc would keep most of what an upload or a fit has freed, for as long as the process idles."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        repeat(lambda: trim(0), 5, stop, name="trimming of memory")

@@ -1,0 +1,3 @@
+from occupancy.cli.main import main
+
+main()

@@ -1,0 +1,61 @@
+"""Commands that delete for good."""
+
+import click
+
+from occupancy.cli.client import Client, space_option, space_path, with_client
+from occupancy.cli.spaces import named_space_option, yes_option
+
+
+@click.group()
+def delete() -> None:
+    """Delete a space, a sensor, a version or an excluded period."""
+
+
+@delete.command("space")
+@named_space_option
+@yes_option
+@with_client
+def delete_space(client: Client, space: str, yes: bool) -> None:
+    """Delete a space with all of its readings, labels, versions and jobs."""
+    if not yes:
+        readings = client.call("GET", space_path(space))["readings"]
+        click.confirm(f"Delete {space} with its {readings:,} readings?", abort=True, err=True)
+    _delete(client, space_path(space), f"the space {space}")
+
+
+@delete.command("sensor")
+@click.argument("sensor")
+@space_option
+@yes_option
+@with_client
+def delete_sensor(client: Client, sensor: str, space: str, yes: bool) -> None:
+    """Delete a sensor with all of its readings."""
+    if not yes:
+        click.confirm(f"Delete every reading of {sensor} in {space}?", abort=True, err=True)
+    _delete(client, space_path(space, "sensors", sensor), f"the sensor {sensor}")
+
+
+@delete.command("version")
+@click.argument("version", type=int)
+@space_option
+@with_client
+def delete_version(client: Client, version: int, space: str) -> None:
+    """Delete any version but the active one."""
+    _delete(client, space_path(space, "models", version), f"version {version}")
+
+
+@delete.command("exclusion")
+@click.argument("exclusion_id", metavar="ID", type=int)
+@space_option
+@with_client
+def delete_exclusion(client: Client, exclusion_id: int, space: str) -> None:
+    """Let an excluded period teach again."""
+    _delete(client, space_path(space, "exclusions", exclusion_id), f"exclusion {exclusion_id}")
+
+
+def _delete(client: Client, path: str, what: str) -> None:
+    client.call("DELETE", path)
+    client.show({"deleted": what}, lambda _: click.echo(f"Deleted {what}."))
+
+
+COMMANDS = [delete]

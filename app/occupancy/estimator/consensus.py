@@ -1,0 +1,104 @@
+"""Without labels: how far to trust each sign, and what they agree on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from occupancy.estimator.events import HANDLED, INSIDE, SEEN
+from occupancy.estimator.kinds import OF_PEOPLE, Kind
+from occupancy.estimator.odds import chance
+from occupancy.estimator.senses import Senses
+from occupancy.estimator.signs import EVEN, activity
+from occupancy.readings import Values
+
+_EVENT_TRUST = {SEEN: 1.0, HANDLED: 0.3, INSIDE: 1.0}
+# These sense things that people may use. A thing can also run by itself, or stand idle beside someone.
+_OF_THINGS = (Kind.POWER, Kind.ENERGY, Kind.MEDIA, Kind.SWITCH, Kind.LIGHT, Kind.SOUND, Kind.UNKNOWN)
+LEAST_AGREEMENT = 0.12
+LEAST_AGREEMENT_OF_THINGS = 0.03
+TELLING_SHARE = 0.7
+SHARPNESS = 10.0
+_ROUNDS = 4
+_CLEARLY = 0.5
+_RELATED = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Consensus:
+    """By sign. trust: sums to 1. at_rest: the share of that which it keeps while it shows nothing."""
+
+    trust: Values
+    at_rest: Values
+
+    def vote(self, signs: Values) -> Values:
+        """The chance that someone is there, by the weighted mean of the known signs."""
+        levels = np.fmax(activity(signs), 0.0)
+        say = _say(levels, self.at_rest) * np.isfinite(signs)
+        mean = self.trust @ (levels * say) / np.maximum(self.trust @ say, 1e-9)
+        return chance(SHARPNESS * (mean - EVEN))
+
+
+def agree(senses: Senses, signs: Values) -> Consensus:
+    """A sign is trusted as far as its kind deserves, times how well it goes with the other sensors' vote."""
+    known = np.isfinite(signs).astype(float)
+    levels = np.fmax(activity(signs), 0.0)
+    owners = np.array([*(sign.gauge for sign in senses.gauge_signs), *(-1 for _ in senses.events.names)])
+    things = np.isin(senses.topics, _OF_THINGS)
+    senses_people = np.isin(senses.topics, (*OF_PEOPLE, *_EVENT_TRUST)).any()
+    least = np.where(things & senses_people, LEAST_AGREEMENT_OF_THINGS, LEAST_AGREEMENT)
+    one_sided = things | np.isin(senses.topics, INSIDE)  # no one is known to be inside while a night worker sleeps
+    co2 = np.isin(senses.topics, Kind.CO2)
+    prior = _prior_trust(senses)
+    trust, at_rest = prior, np.ones(len(prior))
+    for _ in range(_ROUNDS):
+        others, say = (owners[:, None] != owners) * trust, _say(levels, at_rest) * known
+        present = others @ say
+        theirs, both = others @ (levels * say) / np.maximum(present, 1e-9), known * (present > 0)
+        agreement = np.maximum(_correlations(levels, theirs, both), 0)
+        if len(set(owners[co2])) > 1:
+            agreement[co2] = agreement[co2].max()  # a bedroom's rises just when the other rooms' fall
+        trust = prior * (least + agreement**2)
+        at_rest = np.where(one_sided, _worth_of_rest(levels, both * (theirs > EVEN)), 1.0)
+        if SEEN in senses.events.names:
+            seen = len(senses.gauge_signs)
+            # CO2 can show that detectors miss someone. A plug can only if it has to do with people at all.
+            heeded = 1 if np.isin(senses.topics, OF_PEOPLE).any() else min(agreement[seen] / _RELATED, 1)
+            trust[seen] *= _worth_of_silence(levels[seen], both[seen] * (theirs[seen] > _CLEARLY)) ** heeded
+    return Consensus(trust / trust.sum(), at_rest)
+
+
+def _say(levels: Values, at_rest: Values) -> Values:
+    """The share of its trust that a sign has in each row: all of it once it is active."""
+    say: Values = at_rest[:, None] + (1 - at_rest[:, None]) * np.minimum(levels / EVEN, 1) ** 2
+    return say
+
+
+def _worth_of_rest(levels: Values, busy: Values) -> Values:
+    """A desk's computer is on for most of the busy time, so its rest means much. A kettle's means nothing."""
+    caught = ((busy * (levels > EVEN)).sum(axis=1) + 1) / (busy.sum(axis=1) + 1)
+    worth: Values = np.clip(caught / TELLING_SHARE, 0.02, 1) ** 2
+    return worth
+
+
+def _worth_of_silence(seen: Values, busy: Values) -> float:
+    """Much, if the detectors catch nearly all that the gauges call busy. Little, if they miss sleepers."""
+    caught = (busy @ (seen > EVEN) + 3) / (busy.sum() + 6)
+    return float(np.interp(caught, [0.0, 0.5, 0.9], [0.05, 1.0, 2.5]))
+
+
+def _prior_trust(senses: Senses) -> Values:
+    """Several sensors of one kind err together, so each is worth less than one alone. Rooms speak one at a time."""
+    sorts = [(senses.gauges[sign.gauge].kind, sign.shape) for sign in senses.gauge_signs]
+    trust = [
+        sign.trust / (1 if sign.gauge in senses.rooms else sorts.count(sort) ** 0.5)
+        for sign, sort in zip(senses.gauge_signs, sorts, strict=True)
+    ]
+    return np.array([*trust, *(_EVENT_TRUST[name] for name in senses.events.names)])
+
+
+def _correlations(first: Values, second: Values, known: Values) -> Values:
+    counts = np.maximum(known.sum(axis=1, keepdims=True), 1)
+    first, second = ((side - (side * known).sum(axis=1, keepdims=True) / counts) * known for side in (first, second))
+    spread = np.sqrt((first * first).sum(axis=1) * (second * second).sum(axis=1))
+    correlations: Values = (first * second).sum(axis=1) / np.maximum(spread, 1e-9)
+    return correlations

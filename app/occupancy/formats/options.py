@@ -1,0 +1,47 @@
+"""What the sender can tell us that the body does not."""
+
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from occupancy.errors import InvalidInputError
+
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+_DECIMAL_MARKS = {".": ".", "point": ".", ",": ",", "comma": ","}
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """`date_order` and `decimal` only settle cells that could be read in two ways.
+
+    sensor: the name for a file or payload that names none.
+    default_time: given to rows that have no time. Without it, a table with no times holds vectors.
+    latest: readings after it are skipped.
+    """
+
+    content_type: str | None = None
+    content_encoding: str | None = None
+    timezone: str | None = None
+    date_order: str | None = None
+    decimal: str | None = None
+    sensor: str | None = None
+    default_time: int | None = None
+    latest: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.date_order and self.date_order not in DATE_ORDERS:
+            raise InvalidInputError(f"date_order is {self.date_order!r}, but must be dmy, mdy or ymd.")
+        if self.decimal and self.decimal not in _DECIMAL_MARKS:
+            raise InvalidInputError(f"decimal is {self.decimal!r}, but must be point or comma.")
+        if self.timezone:
+            time_zone(self.timezone)
+
+    @property
+    def decimal_mark(self) -> str | None:
+        return _DECIMAL_MARKS.get(self.decimal or "")
+
+
+def time_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise InvalidInputError(f"The timezone {name[:60]!r} is unknown. Use a name such as Europe/Berlin.") from None

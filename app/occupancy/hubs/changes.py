@@ -1,0 +1,235 @@
+"""Notice when a space's answer really changes, for event streams and hubs alike. Idle while nobody watches."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from occupancy.errors import NotFoundError, UnavailableError
+from occupancy.estimator import predict
+from occupancy.readings import DAY, MINUTE, iso_time, now
+from occupancy.spaces.answering.predictions import Question, Row, predict_from_memory, predict_one
+from occupancy.spaces.service import Service
+from occupancy.store.spaces import space_names
+
+# By space. None for one that was deleted.
+Batch: TypeAlias = dict[str, Row | None]
+
+DRIFT_SECONDS = 30
+PROBABILITY_STEP = 0.05
+_SWEEP_SECONDS = 2
+_SWEEP_CPU_SHARE = 0.005
+log = logging.getLogger(__name__)
+
+
+class Watcher:
+    """Keeps only each space's latest answer, so a slow reader costs no memory and holds up nobody."""
+
+    def __init__(self, space: str | None, for_entities: bool) -> None:
+        self.space = space
+        self.for_entities = for_entities
+        self.has_all = False  # every space's first answer has been put
+        self.ready = asyncio.Event()
+        self._batch: Batch = {}
+
+    def put(self, name: str, row: Row | None) -> None:
+        self._batch[name] = row
+        self.ready.set()
+
+    async def take(self) -> Batch:
+        """May be empty: `has_all` and the closing of `Changes` wake a reader too."""
+        await self.ready.wait()
+        self.ready.clear()
+        batch, self._batch = self._batch, {}
+        return batch
+
+
+@dataclass(frozen=True, slots=True)
+class _Told:
+    row: Row
+    at: float
+
+
+def is_news(told: Row, row: Row, seconds_later: float) -> bool:
+    """A new state or model is news at once. Drift waits, because hubs record every update."""
+    if any(told[key] != row[key] for key in ("occupied", "model_version")):
+        return True
+    return seconds_later >= DRIFT_SECONDS and (
+        abs((told["probability"] or 0) - (row["probability"] or 0)) >= PROBABILITY_STEP
+        or round(told["count"] or 0) != round(row["count"] or 0)
+        or any(told[key] != row[key] for key in ("level", "missing"))
+    )
+
+
+class Changes:
+    """Use it on the event loop only. One task evaluates every space, so answers are never told out of order."""
+
+    def __init__(self, service: Service) -> None:
+        self.closed = False
+        self._service = service
+        self._loop = asyncio.get_running_loop()
+        self._watchers: set[Watcher] = set()
+        self._told: dict[str, _Told] = {}
+        self._touched: set[str] = set()
+        self._behind: set[str] = set()
+        self._retell: set[str] = set()
+        self._wake = asyncio.Event()
+        self._sweep_due = self._last_cost = 0.0
+        self._task: asyncio.Task[None] | None = None
+        service.live.listeners.append(self._touch_from_any_thread)
+
+    @contextmanager
+    def watch(self, space: str | None = None, *, for_entities: bool = False) -> Iterator[Watcher]:
+        """Gives each space's present answer, then its changes. for_entities: no answer while a space is behind."""
+        watcher = Watcher(space, for_entities)
+        for name, told in self._told.items():
+            self._put(watcher, name, told.row)
+        self._watchers.add(watcher)
+        self._sweep_due = 0
+        self._wake.set()
+        self._task = self._task or asyncio.create_task(self._run())
+        try:
+            yield watcher
+        finally:
+            self._watchers.remove(watcher)
+            self._told = {name: told for name, told in self._told.items() if self._is_watched(name)}
+            if not self._watchers and self._task:
+                self._task.cancel()
+                self._task = None
+
+    @property
+    def behind(self) -> frozenset[str]:
+        """Spaces whose hub has readings that are not here yet. Their answers must not switch anything."""
+        return frozenset(self._behind)
+
+    def set_behind(self, names: frozenset[str]) -> None:
+        moved, self._behind = self._behind ^ names, set(names)
+        self._retell |= moved
+        for name in moved:
+            self._touch(name)
+
+    def close(self) -> None:
+        """Tell readers to stop."""
+        if not self.closed:
+            self.closed = True
+            self._service.live.listeners.remove(self._touch_from_any_thread)
+        for watcher in self._watchers:
+            watcher.ready.set()
+
+    def _touch_from_any_thread(self, name: str) -> None:
+        if self._watchers:
+            self._loop.call_soon_threadsafe(self._touch, name)
+
+    def _touch(self, name: str) -> None:
+        self._touched.add(name)
+        self._wake.set()
+
+    def _is_watched(self, name: str) -> bool:
+        return any(watcher.space in (None, name) for watcher in self._watchers)
+
+    async def _run(self) -> None:
+        while True:
+            self._wake.clear()
+            await self._evaluate_touched()
+            if (wait := self._sweep_due - time.monotonic()) > 0:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(wait):
+                        await self._wake.wait()
+            else:
+                await self._sweep()
+
+    async def _sweep(self) -> None:
+        """Time alone changes answers. The more spaces there are, the rarer the sweep, so idling stays cheap."""
+        self._sweep_due = float("inf")
+        served, names, cost = set(self._watchers), set(self._told), 0.0
+        try:
+            names.update(await asyncio.to_thread(self._stored_names))
+        except UnavailableError:
+            served = set()
+        for name in sorted(names):
+            await self._evaluate_touched()
+            cost += await self._evaluate(name, touched=False)
+            await asyncio.sleep(0)
+        for watcher in served:
+            if not watcher.has_all:
+                watcher.has_all = True
+                watcher.ready.set()
+        # One costly sweep may have met a garbage collection, which must not keep every room lit for a minute.
+        cost, self._last_cost = min(cost, self._last_cost), cost
+        self._sweep_due = min(self._sweep_due, time.monotonic() + max(_SWEEP_SECONDS, cost / _SWEEP_CPU_SHARE))
+
+    def _stored_names(self) -> list[str]:
+        with self._service.database.read() as connection:
+            return space_names(connection)
+
+    async def _evaluate_touched(self) -> None:
+        while self._touched:
+            await self._evaluate(self._touched.pop(), touched=True)
+
+    async def _evaluate(self, name: str, *, touched: bool) -> float:
+        """Returns the CPU seconds that the next sweep will spend on this space again."""
+        if not self._is_watched(name):
+            return 0
+        started, cost = time.thread_time(), 0.0
+        live, told = self._service.live.cached(name), self._told.get(name)
+        try:
+            row = predict_from_memory(live, Question()) if live and told else None
+            if told and live and not live.served and not touched:
+                row = told.row  # without a model, time changes nothing
+            cost = time.thread_time() - started
+            if row is None or (told and told.row["model_version"] != row["model_version"]):
+                row, cost = await asyncio.to_thread(self._from_database, name, told)
+        except NotFoundError:
+            row = None
+        except UnavailableError:
+            return cost
+        except Exception:
+            log.exception("Could not evaluate a space")  # the others must go on
+            return cost
+        self._tell(name, row)
+        return cost
+
+    def _from_database(self, name: str, told: _Told | None) -> tuple[Row, float]:
+        started = time.thread_time()
+        row = predict_one(self._service, name, Question())
+        if told is None or told.row["model_version"] != row["model_version"]:
+            return row | {"since": _state_began(self._service, name, row)}, 0
+        return row, time.thread_time() - started
+
+    def _tell(self, name: str, row: Row | None) -> None:
+        told, at = self._told.get(name), time.monotonic()
+        audience = [watcher for watcher in self._watchers if watcher.for_entities and name in self._retell]
+        self._retell.discard(name)
+        if row is None:
+            audience = list(self._watchers) if self._told.pop(name, None) else []
+        elif told is None:
+            audience, row = list(self._watchers), {"since": None} | row
+            self._told[name] = _Told(row, at)
+        elif is_news(told.row, row, at - told.at):
+            since = told.row["since"] if told.row["occupied"] == row["occupied"] else row["at"]
+            audience, row = list(self._watchers), {"since": since} | row
+            self._told[name] = _Told(row, at)
+        for watcher in audience:
+            self._put(watcher, name, row)
+
+    def _put(self, watcher: Watcher, name: str, row: Row | None) -> None:
+        if watcher.space in (None, name):
+            withheld = watcher.for_entities and name in self._behind
+            watcher.put(name, row | {"occupied": None, "probability": None} if row and withheld else row)
+
+
+def _state_began(service: Service, name: str, row: Row) -> str | None:
+    """To the minute. None if the state is more than a day old, or there is no answer."""
+    served = service.live.get(name).served
+    if served is None or row["occupied"] is None:
+        return None
+    times = now() - np.arange(0, DAY, MINUTE)
+    with service.database.read() as connection:
+        history = served.history(connection, int(times[-1]), int(times[0]))
+    other = np.flatnonzero(predict(served.model, served.inputs(history), times).occupied != row["occupied"])
+    return iso_time(int(times[max(other[0] - 1, 0)])) if len(other) else None

@@ -1,0 +1,162 @@
+"""Follow the chosen areas: store each change as it happens, and fetch whatever was missed."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from occupancy.errors import NotFoundError, TooLargeError
+from occupancy.formats.home_assistant import read_history
+from occupancy.hubs.duty import Duty, until_one_ends
+from occupancy.hubs.home_assistant.areas import read_areas
+from occupancy.hubs.home_assistant.history import await_recorder, copy_history, mark_synced
+from occupancy.hubs.home_assistant.registry import RegistryWatch
+from occupancy.hubs.home_assistant.renaming import track_ids
+from occupancy.hubs.home_assistant.session import Inbox, Session, open_session
+from occupancy.hubs.latest import end_readings, latest_readings
+from occupancy.readings import SECOND, Readings, now
+from occupancy.spaces.intake.recording import record_readings
+from occupancy.store.links import Feed
+
+# How often the marks move up, and the areas are searched for entities that have become useful.
+_REVIEW_SECONDS = 300
+
+# States as the history API gives them, by entity.
+States = dict[str, list[dict[str, Any]]]
+
+
+class Follower(Duty):
+    catches_up = True
+
+    async def work(self) -> None:
+        try:
+            async with open_session(self.link.url, self.link.secret) as session:
+                self._registry = await RegistryWatch.of(session)
+                while True:
+                    await self._follow(session, await self._choose_entities(session))
+        except Exception:
+            self.changes.set_behind(frozenset(feed.space for feed in self.feeds))
+            raise
+
+    async def let_go(self, feeds: list[Feed]) -> None:
+        for feed in feeds:
+            await asyncio.to_thread(end_readings, self.service, feed.space, feed.synced)
+
+    async def _choose_entities(self, session: Session) -> dict[int, list[str]]:
+        """By feed."""
+        areas = await read_areas(session) if self.feeds else {}
+        present, outdated = [(feed, areas[feed.source]) for feed in self.feeds if feed.source in areas], False
+        for feed, area in present:
+            with suppress(NotFoundError):
+                outdated |= await asyncio.to_thread(track_ids, self.service, feed, area)
+        if outdated:  # the linker starts a successor, with the feeds as they are now
+            self.wake_linker()
+            await session.fail_when_closed()
+        self._moved = {
+            entity.entity_id
+            for feed, area in present
+            for entity in area.entities
+            if any(entity.key in other.options.get("ids", ()) for other in self.feeds if other is not feed)
+        }
+        return {feed.id: [] for feed in self.feeds} | {feed.id: area.followed(feed) for feed, area in present}
+
+    async def _follow(self, session: Session, chosen: dict[int, list[str]]) -> None:
+        """Returns when the choice of entities has changed. Subscribing comes first, so that no gap is left."""
+        spaces = {entity: feed.space for feed in self.feeds for entity in chosen[feed.id]}
+        parts = [session.fail_when_closed]
+        # An empty list would subscribe to everything.
+        inbox = await session.subscribe("subscribe_entities", entity_ids=list(spaces)) if spaces else None
+        if inbox:
+            present: dict[str, dict[str, Any]] = {}
+            await self._store_next(inbox, present, spaces, is_first=True)
+            parts.append(lambda: self._store_changes(inbox, present, spaces))
+        self.report()
+        await until_one_ends(self._catch_up_and_review(session, chosen), *(part() for part in parts))
+        if inbox:
+            await session.unsubscribe(inbox)
+
+    async def _store_changes(self, inbox: Inbox, present: dict[str, dict[str, Any]], spaces: dict[str, str]) -> None:
+        while True:
+            await self._store_next(inbox, present, spaces)
+
+    async def _store_next(
+        self, inbox: Inbox, present: dict[str, dict[str, Any]], spaces: dict[str, str], *, is_first: bool = False
+    ) -> None:
+        """All the events that are waiting go into one write for each space."""
+        by_space: dict[str, States] = {}
+        while True:
+            for entity, state in apply_event(present, (await inbox.next())["event"]):
+                by_space.setdefault(spaces[entity], {}).setdefault(entity, []).append(state)
+            if inbox.queue.empty():
+                break
+        for space, states in by_space.items():
+            await asyncio.to_thread(self._store, space, states, is_first)
+
+    def _store(self, space: str, states: States, is_first: bool) -> None:
+        # A deleted space stays deleted, and a full one is reported by the copying of history.
+        with suppress(NotFoundError, TooLargeError):
+            readings = read_history(states)
+            if is_first:
+                readings = _resumed(readings, latest_readings(self.service, space))
+            if readings:
+                record_readings(self.service, space, readings, create=False)
+
+    async def _catch_up_and_review(self, session: Session, chosen: dict[int, list[str]]) -> None:
+        if any(chosen.values()):
+            await await_recorder(session)
+        # Short gaps first, so that working rooms do not wait for a new one's weeks of history.
+        for index in sorted(range(len(self.feeds)), key=lambda index: not self.feeds[index].synced):
+            feed = self.feeds[index]
+            try:
+                await copy_history(self.service, session, feed, chosen[feed.id], self._moved)
+                await self._mark(index, chosen)
+            except NotFoundError:
+                continue
+            except TooLargeError as error:
+                self.report(f"{feed.space}: {error}")
+            else:
+                self.changes.set_behind(self.changes.behind - {feed.space})
+        while True:
+            await self._registry.wait(_REVIEW_SECONDS)
+            if await self._choose_entities(session) != chosen:
+                return
+            for index, feed in enumerate(self.feeds):
+                if feed.synced.keys() == set(chosen[feed.id]):
+                    await self._mark(index, chosen)
+
+    async def _mark(self, index: int, chosen: dict[int, list[str]]) -> None:
+        feed = self.feeds[index]
+        synced = await asyncio.to_thread(mark_synced, self.service, feed, chosen[feed.id], now())
+        self.feeds[index] = replace(feed, synced=synced)
+
+
+def _resumed(present: Readings, stored: Readings) -> Readings:
+    """A value that has held all along takes the place of the "unavailable" that we stored when we lost sight of it."""
+    return present | {
+        name: replace(series.take(slice(-1, None)), times=last.times)
+        for name, series in present.items()
+        if (last := stored.get(name)) and np.isnan(last.values[-1]) and last.times[-1] > series.times[-1]
+    }
+
+
+def apply_event(present: dict[str, dict[str, Any]], event: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """Update `present` from an event of `subscribe_entities`, and return the states that changed.
+
+    An event adds (a), changes (c) or removes (r). A state has a value (s), attributes (a) and a time of change (lc).
+    """
+    changed = []
+    for entity, state in event.get("a", {}).items():
+        present[entity] = {key: state[key] for key in ("s", "a", "lc")}
+        changed.append(entity)
+    for entity, difference in event.get("c", {}).items():
+        old, new, dropped = present[entity], difference.get("+", {}), difference.get("-", {}).get("a", ())
+        attributes = {key: value for key, value in old["a"].items() if key not in dropped} | new.get("a", {})
+        present[entity] = {"s": new.get("s", old["s"]), "a": attributes, "lc": new.get("lc", old["lc"])}
+        if "lc" in new:
+            changed.append(entity)
+    for entity in event.get("r", ()):
+        present[entity] = {"s": "unavailable", "a": {}, "lc": now() / SECOND}
+        changed.append(entity)
+    return [(entity, present[entity]) for entity in changed]

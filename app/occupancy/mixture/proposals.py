@@ -1,0 +1,94 @@
+"""Where to cut each component in two, as the start of its local test."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import digamma, ndtr, rel_entr
+
+from occupancy.mixture.density import Flags, Floats
+from occupancy.mixture.posterior import trigamma
+from occupancy.mixture.rows import Rows, Statistics
+
+POWER_STEPS = 8
+TAIL = 1.5  # standard deviations
+REACH = 4.0  # standard deviations. The outermost bins take all that lies beyond.
+BINS = 40
+WIDEST = 8  # bins
+
+# Every range of bins, and the share of a normal distribution that falls in it.
+_STARTS, _STOPS = np.array([(a, b) for b in range(BINS + 1) for a in range(max(b - WIDEST, 0), b)]).T
+_BELOW = np.r_[0.0, ndtr(np.linspace(-REACH, REACH, BINS + 1)[1:-1]), 1.0]
+_EXPECTED = _BELOW[_STOPS] - _BELOW[_STARTS]
+
+
+def cuts(rows: Rows, masses: Floats, alpha: Floats, rng: np.random.Generator) -> Iterator[Statistics]:
+    """Ways to share each component's rows (M, n) between two children, likeliest first. Child c of j is at 2j + c."""
+    residuals = _Residuals(rows, masses, alpha)
+    along_axis = residuals.scores(residuals.principal_axes(rng))
+    yield _divided(rows, masses, along_axis > 0)
+    # A small group at one end of the axis, which a cut through the middle would drown.
+    skew = np.sign(residuals.mean(along_axis * along_axis * along_axis))
+    yield _divided(rows, masses, skew * along_axis > TAIL)
+    # A wide group around a narrow one. α·T is highest at a component's centre.
+    yield _divided(rows, masses, residuals.scores(alpha) < -0.5)
+    # One of a row of narrow groups, where two halves would each still straddle several and gain nothing.
+    yield _divided(rows, masses, _most_crowded(along_axis, masses))
+
+
+def _most_crowded(scores: Floats, masses: Floats) -> Flags:
+    """The rows in the range of standard scores (M, n) that most exceeds its normal share, by likelihood ratio."""
+    bins = ((scores + REACH) * (BINS / (2 * REACH))).clip(0, BINS - 1).astype(np.intp)
+    counts = np.array([np.bincount(*pair, BINS) for pair in zip(bins, masses, strict=True)])
+    below = np.pad(counts.cumsum(axis=1) / counts.sum(axis=1, keepdims=True), ((0, 0), (1, 0)))
+    found = (below[:, _STOPS] - below[:, _STARTS]).clip(0.0, 1.0)
+    surprise = (rel_entr(found, _EXPECTED) + rel_entr(1.0 - found, 1.0 - _EXPECTED)) * (found > _EXPECTED)
+    best = surprise.argmax(axis=1, keepdims=True)
+    inside: Flags = (bins >= _STARTS[best]) & (bins < _STOPS[best])
+    return inside
+
+
+def _divided(rows: Rows, masses: Floats, is_second: Flags) -> Statistics:
+    children = np.empty((2 * len(masses), len(rows)))
+    np.multiply(masses, is_second, out=children[1::2])
+    np.subtract(masses, children[1::2], out=children[::2])
+    return rows.statistics(children)
+
+
+class _Residuals:
+    """T − ⟨T⟩ for every component and row, where ⟨T_l⟩ = ψ(α_l) − ψ(Σα) within a pattern. Never held in full."""
+
+    def __init__(self, rows: Rows, masses: Floats, alpha: Floats) -> None:
+        self._rows, self._alpha = rows, alpha
+        self._shares = masses / masses.sum(axis=1, keepdims=True)
+        self._psi, self._psi_total = digamma(alpha), digamma(alpha @ rows.observed.T)
+
+    def mean(self, values: Floats) -> Floats:
+        """Over each component's rows: (M, 1), from (M, n)."""
+        mean: Floats = np.vecdot(self._shares, values)[:, None]
+        return mean
+
+    def scores(self, directions: Floats) -> Floats:
+        """The projections of `along`, in standard deviations."""
+        projections = self.along(directions)
+        projections /= np.sqrt(self.mean(projections * projections)) + 1e-100
+        return projections
+
+    def along(self, directions: Floats) -> Floats:
+        """Centred projections on each component's direction: (M, n), from (M, K)."""
+        over_pattern = self._rows.observed.T
+        expected = (directions * self._psi) @ over_pattern - self._psi_total * (directions @ over_pattern)
+        projections = self._rows.linear(directions, -expected)
+        projections -= self.mean(projections)
+        return projections
+
+    def principal_axes(self, rng: np.random.Generator) -> Floats:
+        """Where the rows spread most beyond the variance ψ′(α) that the component expects, by power iteration."""
+        variance = trigamma(self._alpha)
+        axes = rng.standard_normal(variance.shape) / np.sqrt(variance)
+        for _ in range(POWER_STEPS):
+            axes /= np.sqrt(np.vecdot(axes * variance, axes))[:, None] + 1e-300
+            pull = self._rows.statistics(self.along(axes) * self._shares)
+            image = pull.sums - self._psi * pull.seen + (pull.counts * self._psi_total) @ pull.observed
+            # Taking off half the eigenvalue found so far doubles the rate of convergence.
+            axes = image / variance - 0.5 * np.vecdot(image, axes)[:, None] * axes
+        return axes

@@ -1,0 +1,104 @@
+"""The search for the number of components: split while the bound rises, and remove what splitting left redundant."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from occupancy.mixture.density import Floats
+from occupancy.mixture.inference import State, ascend, expect, responsibilities
+from occupancy.mixture.model import Outcome, Split
+from occupancy.mixture.rows import Rows
+from occupancy.mixture.splitting import Trial, try_splits
+
+MOVES_PER_COMPONENT = 6
+MAX_STATES = 100
+TOLERANCE = 0.5  # nats, far below the price of a component
+LEAST_GAIN_SHARE = 0.25  # Once half of max_components is taken, weaker splits wait, so that the best get the rest.
+HASTE = 0.1  # After a split, refining stops at this share of its gain: the next split will move things again.
+REDUNDANT = 2.0  # nats a row. A component that costs more than this to lose has no neighbour to take its rows.
+
+
+@dataclass
+class Search:
+    cap: float
+    max_components: int
+    rng: np.random.Generator
+    on_move: Callable[[Rows, State], None]
+    splits: list[Split] = field(default_factory=list)
+
+    def run(self, rows: Rows, state: State) -> tuple[State, bool]:
+        """The best state found, and whether the search ended because no move was left."""
+        state = self._refined(rows, state)
+        for _ in range(MOVES_PER_COMPONENT * self.max_components):
+            self.on_move(rows, state)
+            better = self._split(rows, state)
+            if better is None:
+                state = self._refined(rows, state)
+                better = self._remove(rows, state)
+            if better is None:
+                return state, True
+            state = better
+        return state, False
+
+    def _split(self, rows: Rows, state: State) -> State | None:
+        room = self.max_components - len(state)
+        if room == 0:
+            return None
+        for trials in try_splits(rows, state, self.cap, self.rng):
+            holding = sorted((trial for trial in trials if trial.holds), key=lambda trial: -trial.gain)
+            share = LEAST_GAIN_SHARE if len(state) + len(holding) > self.max_components / 2 else 0.0
+            chosen = [trial for trial in holding[:room] if trial.gain >= share * holding[0].gain]
+            # Each held alone. Two neighbours may have gained from the same rows, so the whole must rise too.
+            while chosen and (grown := self._with_children(rows, state, chosen)).bound <= state.bound:
+                chosen = chosen[: len(chosen) // 2]
+            accepted = {trial.component for trial in chosen}
+            for trial in trials:
+                outcome = _outcome(trial, trial.component in accepted)
+                self.splits.append(Split(trial.component, len(state), outcome, trial.gain))
+            if chosen:
+                return grown
+        return None
+
+    def _with_children(self, rows: Rows, state: State, trials: list[Trial]) -> State:
+        kept = np.delete(np.arange(len(state)), [trial.component for trial in trials])
+        weights, posterior = state.weights[kept], state.posterior[kept]
+        for trial in trials:
+            weights, posterior = np.append(weights, trial.weights), posterior.joined(trial.children)
+        return self._refined(rows, expect(rows, weights, posterior), HASTE * sum(trial.gain for trial in trials))
+
+    def _remove(self, rows: Rows, state: State) -> State | None:
+        """An early cut can run through a true group and leave it two components, which no later split mends."""
+        if len(state) == 1:
+            return None
+        losses = _removal_losses(rows, state)
+        if losses.min() > REDUNDANT:
+            return None
+        kept = np.delete(np.arange(len(state)), losses.argmin())
+        smaller = expect(rows, state.weights[kept] / state.weights[kept].sum(), state.posterior[kept])
+        smaller = self._refined(rows, smaller, to_beat=state.bound)
+        return smaller if smaller.bound > state.bound else None
+
+    def _refined(self, rows: Rows, state: State, tolerance: float = 0.0, to_beat: float = -np.inf) -> State:
+        for better in islice(ascend(rows, state, self.cap, max(tolerance, TOLERANCE, 1e-4 * rows.total)), MAX_STATES):
+            rise, state = abs(better.bound - state.bound), better
+            if state.bound + 5 * rise < to_beat:
+                break
+        return state
+
+
+def _removal_losses(rows: Rows, state: State) -> Floats:
+    """How far the bound would fall, for each row that a component holds, were it removed and nothing refitted: (M,)."""
+    r, _ = responsibilities(rows, state)
+    others = np.log(np.maximum(1.0 - r, 1e-15)) @ rows.weights
+    renormalised = rows.total * np.log(np.maximum(1.0 - state.weights, 1e-15))
+    losses: Floats = (renormalised - others - state.posterior.divergence) / state.statistics.totals
+    return losses
+
+
+def _outcome(trial: Trial, accepted: bool) -> Outcome:
+    if trial.holds:
+        return "accepted" if accepted else "postponed"
+    by_survivors: tuple[Outcome, ...] = ("both_died", "one_died", "no_gain")
+    return by_survivors[trial.survivors]

@@ -1,0 +1,50 @@
+"""What people say was true."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from occupancy.readings.series import Times, Values
+
+# As a label's time, it could mean that day or its first moment.
+DATE_ALONE = re.compile(r"\d+[-./]\d+[-./]\d+|\d{8}|(?=.*[a-z]{3})(?!.*(:|\d ?[ap]\.?m\b)).*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Labels:
+    """Columns of length n, oldest statement first: where two disagree, the later one holds.
+
+    A label for one moment has `start == end`. `counts` is NaN where no head count was given.
+    """
+
+    starts: Times
+    ends: Times
+    occupied: NDArray[np.bool_]
+    counts: Values
+
+    @classmethod
+    def of(
+        cls, starts: ArrayLike = (), ends: ArrayLike = (), occupied: ArrayLike = (), counts: ArrayLike = ()
+    ) -> "Labels":
+        return cls(
+            np.asarray(starts, dtype=np.int64),
+            np.asarray(ends, dtype=np.int64),
+            np.asarray(occupied, dtype=np.bool_),
+            np.asarray(counts, dtype=np.float64),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def take(self, rows: NDArray[np.bool_]) -> "Labels":
+        return Labels(self.starts[rows], self.ends[rows], self.occupied[rows], self.counts[rows])
+
+    def followed_by(self, later: "Labels") -> "Labels":
+        return Labels(
+            np.concatenate([self.starts, later.starts]),
+            np.concatenate([self.ends, later.ends]),
+            np.concatenate([self.occupied, later.occupied]),
+            np.concatenate([self.counts, later.counts]),
+        )

@@ -1,0 +1,104 @@
+"""The ASGI application."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.security import HTTPBearer
+from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp
+
+from occupancy.access.keyring import Keyring
+from occupancy.api import (
+    events,
+    fit,
+    health,
+    hub_config,
+    hubs,
+    keys,
+    labels,
+    metrics,
+    models,
+    predict,
+    readings,
+    spaces,
+    transfer,
+)
+from occupancy.api.dependencies import refuse_unknown_options
+from occupancy.api.gate import Gate
+from occupancy.api.identity import DOCS_ASSETS
+from occupancy.api.problems import EXPECTED, RESPONSES, problem
+from occupancy.api.traffic import Traffic
+from occupancy.hubs.changes import Changes
+from occupancy.hubs.linker import Linker
+from occupancy.spaces.service import Service
+from occupancy.web import files, history, session
+from occupancy.web.identity import identify
+
+_ROUTERS = [
+    fit.router,
+    predict.router,
+    readings.router,
+    labels.router,
+    spaces.router,
+    models.router,
+    transfer.router,
+    history.router,
+    keys.router,
+    metrics.router,
+    events.router,
+    hub_config.router,
+    hubs.router,
+]
+_SHORTCUTS = {
+    ("GET", "/predict"): predict.predict,
+    ("POST", "/predict"): predict.predict_batch,
+    ("POST", "/readings"): readings.record,
+}
+
+
+def create_application(service: Service) -> ASGIApp:
+    """The database must be migrated."""
+    keyring = Keyring(service.settings, service.database)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        stop = threading.Event()
+        followers = [service.live.follow(stop), keyring.follow(stop)]
+        changes = Changes(service)
+        linker = Linker(service, changes)
+        try:
+            async with linker.running():
+                yield {"service": service, "keyring": keyring, "changes": changes, "linker": linker}
+        finally:
+            changes.close()
+            stop.set()
+            for follower in followers:
+                follower.join(2)  # so that its connection is back before the pool closes
+
+    api = FastAPIOffline(
+        title="Occupancy",
+        summary="Room occupancy from smart-home sensors, learnt without labels.",
+        version=version("occupancy-service"),
+        static_url=DOCS_ASSETS,
+        redoc_url=None,
+        responses=RESPONSES,
+        exception_handlers=dict.fromkeys((*EXPECTED, Exception), _answer_with_problem),
+        lifespan=lifespan,
+    )
+    for router in (health.router, session.router, files.router):
+        api.include_router(router)
+    for router in _ROUTERS:
+        # The gate checks the key. HTTPBearer only tells OpenAPI about it.
+        api.include_router(
+            router, dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(refuse_unknown_options)]
+        )
+    return Traffic(Gate(api, partial(identify, keyring), _SHORTCUTS), {path for _, path in _SHORTCUTS})
+
+
+async def _answer_with_problem(_: Request, error: Exception) -> Response:
+    return problem(error)

@@ -1,0 +1,70 @@
+"""Migrate, serve, and keep a worker alive."""
+
+import gc
+import logging
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING
+
+import uvicorn
+
+from occupancy.chores import keep_memory_trimmed
+from occupancy.errors import ConflictError
+from occupancy.server.supervisor import supervised_worker
+from occupancy.settings import Settings
+
+if TYPE_CHECKING:
+    from occupancy.spaces.service import Service
+
+_GRACE_SECONDS = 10
+log = logging.getLogger(__name__)
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # Uvicorn waits for open responses before it ends the lifespan, and an event stream never ends by itself.
+        self.lifespan.state["changes"].close()
+        await super().shutdown(sockets)
+
+
+def serve(
+    settings: Settings, host: str, port: int, *, worker: bool, prepare: Callable[["Service", str], None] | None = None
+) -> None:
+    """`prepare` runs on the migrated database, with the service's URL, before the first request is answered."""
+    with _listen(host, port) as listener, supervised_worker(settings) if worker else nullcontext():
+        # Imports are most of a start. The worker is now doing its own, on another core.
+        from occupancy.server.application import create_application
+        from occupancy.spaces.service import Service
+        from occupancy.store.migrate import migrate
+
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        with closing(Service(settings)) as service:
+            migrate(service.database)
+            application = create_application(service)
+            if prepare:
+                prepare(service, url)
+            config = uvicorn.Config(
+                application,
+                log_config=None,
+                access_log=False,  # a query holds readings
+                server_header=False,
+                ws="none",
+                lifespan="on",
+                # Longer than hubs keep an idle connection. Otherwise a reading sent just as we close it is lost.
+                timeout_keep_alive=75,
+                timeout_graceful_shutdown=_GRACE_SECONDS,
+            )
+            keep_memory_trimmed(threading.Event())
+            gc.freeze()  # or each full collection would hold up requests to walk every module again
+            gc.set_threshold(10_000)  # at the default of 700, a large JSON history takes a quarter longer
+            log.info("Serving on %s (API reference at %s/docs)", url, url)
+            _Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise ConflictError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port.") from error

@@ -1,0 +1,99 @@
+"""Answers for each row of an upload, as JSON."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from occupancy.errors import InvalidInputError
+from occupancy.estimator import Predictions, predict, predict_vectors
+from occupancy.formats import NO_TIME, Upload
+from occupancy.readings import Readings, Times, iso_times, merge_readings
+from occupancy.spaces.answering.predictions import NO_MODEL, Row, misnamed, no_answer, served_model
+from occupancy.spaces.answering.served import ServedModel
+from occupancy.spaces.intake.uploads import under_present_names
+from occupancy.spaces.service import Service
+
+PIECE_ROWS = 8000
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """`answers` has one for each row that is `answered`, and is None where there is no model."""
+
+    space: str
+    version: int | None
+    ignored: list[str]
+    times: Times
+    answered: NDArray[np.bool_]
+    answers: Predictions | None
+    reason: str = NO_MODEL  # why there are no answers
+
+    def json(self) -> Iterator[bytes]:
+        """In pieces, since encoding a large batch at once would hold up every other request."""
+        head = {"space": self.space, "model_version": self.version, "ignored": self.ignored}
+        yield orjson.dumps(head)[:-1] + b',"predictions":['
+        refusal = self._rest(no_answer("This row's time could not be read." if self.answers else self.reason))
+        done = 0
+        for start in range(0, len(self.times), PIECE_ROWS):
+            times, answered = self.times[start : start + PIECE_ROWS], self.answered[start : start + PIECE_ROWS]
+            wanted = np.arange(done, done := done + int(answered.sum()))
+            rests = _spread(self._encoded(wanted), answered, refusal)
+            timed = times != NO_TIME
+            moments = _spread([f'"{text}"' for text in iso_times(times[timed])], timed, "null")
+            piece = ",".join([f'{{"at":{at},{rest}' for at, rest in zip(moments, rests, strict=True)])
+            yield (f",{piece}" if start else piece).encode()
+        yield b"]}"
+
+    def _encoded(self, rows: NDArray[np.intp]) -> list[str]:
+        """A room has few different answers, and each is encoded once."""
+        if self.answers is None or not len(rows):
+            return []
+        distinct, which = self.answers.take(rows).distinct()
+        texts = [self._rest(row) for row in distinct]
+        return [texts[index] for index in which]
+
+    def _rest(self, row: Row) -> str:
+        """All of a row but its opening brace and time."""
+        return orjson.dumps({"space": self.space, **row, "model_version": self.version})[1:].decode()
+
+
+def predict_upload(service: Service, name: str, upload: Upload, version: int | None, explain: bool) -> Batch:
+    """One prediction a row, in the upload's order."""
+    times = upload.row_times if upload.readings else np.full(len(upload.vectors or ()), NO_TIME)
+    if not len(times):
+        raise InvalidInputError("The body holds no readings to predict from.")
+    live, timed = service.live.current(name), times != NO_TIME
+    upload = under_present_names(upload, live.space)
+    served = served_model(service, live, version)
+    if served is None:
+        return Batch(name, None, [], times, np.zeros_like(timed), None)
+    given = (*upload.readings, *(upload.vectors.names if upload.vectors else ()))
+    if reason := misnamed(given, served):
+        return Batch(name, served.number, list(given), times, np.zeros_like(timed), None, reason)
+    if upload.vectors and not upload.readings:
+        answered, answers = ~timed, predict_vectors(served.model, served.vector_inputs(upload.vectors), explain)
+    else:
+        with service.database.read() as connection:
+            history = served.history_for(connection, times[timed])
+        # Each is converted before they are mixed, as the two may be in different units.
+        readings = merge_readings(served.inputs(history), served.inputs(_in_known_units(upload.readings, served)))
+        answered, answers = timed, predict(served.model, readings, times[timed], explain)
+    return Batch(name, served.number, served.ignored(given), times, answered, answers)
+
+
+def _in_known_units(readings: Readings, served: ServedModel) -> Readings:
+    return {
+        name: replace(series, units=series.units or served.sensors[name].units)
+        for name, series in readings.items()
+        if name in served.feeds
+    }
+
+
+def _spread(texts: list[str], places: NDArray[np.bool_], filler: str) -> list[str]:
+    if len(texts) == len(places):
+        return texts
+    remaining = iter(texts)
+    return [next(remaining) if taken else filler for taken in places.tolist()]

@@ -1,0 +1,100 @@
+"""Describe spaces and their sensors."""
+
+from pydantic import Field
+
+from occupancy.errors import NotFoundError
+from occupancy.spaces.fields import Timestamp, View
+from occupancy.spaces.intake.report import UploadReport
+from occupancy.spaces.maintenance.health import Condition, Health, assess_sensors, unexamined
+from occupancy.spaces.service import Service
+from occupancy.store import spaces
+from occupancy.store.sensors import Sensor, load_sensors, sensors_by_space
+from occupancy.store.spaces import Space
+from occupancy.store.upkeep import load_conditions
+from occupancy.store.vectors import count_vectors, vector_counts
+
+MAX_SENSORS_ASSESSED = 100
+
+
+class SensorView(View):
+    name: str
+    kind: str
+    kind_is_automatic: bool
+    unit: str | None
+    device_class: str | None
+    excluded: bool
+    readings: int
+    first: Timestamp | None
+    last: Timestamp | None
+    health: Health
+    health_detail: str | None
+
+
+class SpaceView(View):
+    name: str
+    readings: int = Field(description="The number stored. A row without a time counts once.")
+    sensors: list[SensorView]
+    active_version: int | None
+    pinned: bool
+    last_upload: UploadReport | None
+    timezone: str | None
+    features: str
+    max_components: int
+    seed: int
+    retention_days: int | None
+    created_at: Timestamp
+
+
+_STORED = SpaceView.model_fields.keys() - {"readings", "sensors"}
+
+
+def list_spaces(service: Service) -> list[SpaceView]:
+    """With many sensors, their kinds and health are those that the worker last found."""
+    with service.database.read() as connection:
+        sensors, vectors = sensors_by_space(connection), vector_counts(connection)
+        listed = spaces.list_spaces(connection)
+        if sum(map(len, sensors.values())) <= MAX_SENSORS_ASSESSED:
+            conditions = {space.id: assess_sensors(connection, space, sensors[space.id]) for space in listed}
+        else:
+            conditions = {
+                space_id: {name: Condition(*fields) for name, fields in found.items()}
+                for space_id, found in load_conditions(connection).items()
+            }
+    return [_view(s, sensors[s.id], conditions.get(s.id, {}), vectors.get(s.id, 0)) for s in listed]
+
+
+def get_space(service: Service, name: str) -> SpaceView:
+    with service.reading(name) as (connection, space):
+        sensors = load_sensors(connection, space.id)
+        return _view(space, sensors, assess_sensors(connection, space, sensors), count_vectors(connection, space.id))
+
+
+def get_sensor(service: Service, name: str, sensor: str) -> SensorView:
+    for view in get_space(service, name).sensors:
+        if view.name == sensor:
+            return view
+    raise NotFoundError(f"The space {name!r} has no sensor {sensor!r}.")
+
+
+def _view(space: Space, sensors: dict[str, Sensor], conditions: dict[str, Condition], vectors: int) -> SpaceView:
+    return SpaceView(
+        readings=sum(sensor.readings for sensor in sensors.values()) + vectors,
+        sensors=[_sensor_view(sensor, conditions.get(name) or unexamined(sensor)) for name, sensor in sensors.items()],
+        **{key: getattr(space, key) for key in _STORED},
+    )
+
+
+def _sensor_view(sensor: Sensor, condition: Condition) -> SensorView:
+    return SensorView(
+        name=sensor.name,
+        kind=condition.kind,
+        kind_is_automatic=sensor.kind is None,
+        unit=sensor.unit,
+        device_class=sensor.device_class,
+        excluded=sensor.excluded,
+        readings=sensor.readings,
+        first=sensor.first_at,
+        last=sensor.last_at,
+        health=condition.health,
+        health_detail=condition.detail,
+    )

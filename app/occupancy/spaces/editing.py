@@ -1,0 +1,62 @@
+"""Change a space's settings and excluded periods, or delete it."""
+
+from typing import Annotated, Any
+
+from pydantic import StringConstraints
+
+from occupancy.errors import InvalidInputError, NotFoundError, TooLargeError
+from occupancy.formats import read_time
+from occupancy.spaces.fields import Timestamp, View
+from occupancy.spaces.service import Service
+from occupancy.store import labels, spaces
+from occupancy.store.labels import Exclusion
+
+MAX_EXCLUSIONS = 10_000
+MAX_RETENTION_DAYS = 36_500
+
+Note = Annotated[str, StringConstraints(max_length=500, pattern=r"^[^\x00]*$")]  # PostgreSQL cannot store NUL
+
+
+class ExclusionView(View):
+    id: int
+    start: Timestamp
+    end: Timestamp
+    note: str | None
+
+
+def change_space(service: Service, name: str, changes: dict[str, Any]) -> None:
+    with service.changing(name) as (connection, space):
+        if changes:
+            spaces.update_space(connection, space.id, **changes)
+
+
+def delete_space(service: Service, name: str) -> None:
+    """Its readings, labels, versions and jobs go with it. A job that is running stops and publishes nothing."""
+    with service.changing(name) as (connection, space):
+        spaces.delete_space(connection, space.id)
+
+
+def list_exclusions(service: Service, name: str) -> list[ExclusionView]:
+    with service.reading(name) as (connection, space):
+        return [_view(period) for period in labels.list_exclusions(connection, space.id)]
+
+
+def exclude_period(service: Service, name: str, start: str, end: str, note: str | None) -> ExclusionView:
+    """Its readings stay, but teach nothing from the next training on."""
+    with service.changing(name) as (connection, space):
+        period = read_time(start, space.timezone), read_time(end, space.timezone)
+        if period[0] >= period[1]:
+            raise InvalidInputError(f"The period must end after it starts, at {start}.")
+        if len(labels.list_exclusions(connection, space.id)) >= MAX_EXCLUSIONS:
+            raise TooLargeError(f"A space can have {MAX_EXCLUSIONS} excluded periods. Join or delete some.")
+        return _view(labels.add_exclusion(connection, space.id, *period, note))
+
+
+def delete_exclusion(service: Service, name: str, exclusion_id: int) -> None:
+    with service.changing(name) as (connection, space):
+        if not labels.delete_exclusion(connection, space.id, exclusion_id):
+            raise NotFoundError(f"The space {name!r} has no excluded period {exclusion_id}.")
+
+
+def _view(period: Exclusion) -> ExclusionView:
+    return ExclusionView(id=period.id, start=period.start_at, end=period.end_at, note=period.note)

@@ -1,0 +1,170 @@
+"""Store readings as they happen. They are on disk before the caller hears back. Those of one moment share a commit."""
+
+from collections.abc import Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from occupancy.errors import NotFoundError, OccupancyError, UnavailableError
+from occupancy.formats import ReadOptions, Upload, read_upload
+from occupancy.readings import MINUTE, Labels, Readings, Series, now
+from occupancy.readings.times import MAX_TIME_AHEAD
+from occupancy.spaces.answering.early import CLOCK_SKEW
+from occupancy.spaces.answering.live import LiveSpace
+from occupancy.spaces.intake.groups import Group
+from occupancy.spaces.intake.report import LABEL, UploadReport, report_upload
+from occupancy.spaces.intake.uploads import store_upload, under_present_names
+from occupancy.spaces.service import Service
+from occupancy.store.journal import append_journal
+from occupancy.store.readings import Added, add_readings
+from occupancy.store.sensors import load_sensors
+
+MAX_JOURNAL_ENTRIES = 1000
+_MAX_ENTRY_READINGS = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """received_at: the time that was given to readings that had none. create: whether to make an unknown space."""
+
+    upload: Upload
+    received_at: int | None = None
+    create: bool = True
+
+    @property
+    def ahead(self) -> int | None:
+        """The time of the newest reading, if the sender's clock puts them all in our future."""
+        times = [series.times for series in self.upload.readings.values() if len(series)]
+        if self.received_at is None or not times or min(t.item(0) for t in times) <= self.received_at + CLOCK_SKEW:
+            return None
+        return max(int(t[-1]) for t in times)
+
+
+def read_arrival(service: Service, name: str, body: bytes, options: ReadOptions) -> Arrival:
+    """Parse what a hub sent. Needs the database only for a space that is not in memory."""
+    received_at, timezone = now(), options.timezone
+    with suppress(NotFoundError):
+        timezone = timezone or service.live.get(name).space.timezone
+    options = replace(options, timezone=timezone, default_time=received_at, latest=received_at + MAX_TIME_AHEAD)
+    arrival = Arrival(read_upload(body, options), received_at)
+    if (ahead := arrival.ahead) is None:
+        return arrival
+    note = (
+        f"These readings are {round((ahead - received_at) / MINUTE)} min ahead of the service's clock. This answer is "
+        "for their time, but other answers see them only then. Check both clocks and the timezone, or send no times."
+    )
+    return replace(arrival, upload=replace(arrival.upload, notes=[*arrival.upload.notes, note]))
+
+
+def record(service: Service, name: str, arrival: Arrival) -> Future[UploadReport]:
+    """Does not block. A space's arrivals are stored in the order of the calls."""
+    return service.writers.submit(name, arrival, partial(_store_group, service, name))
+
+
+def record_readings(service: Service, name: str, readings: Readings, *, create: bool = True) -> UploadReport:
+    """Store readings that are already parsed. An unknown space is made, or without `create` raises NotFoundError."""
+    upload = Upload("readings", readings, None, Labels.of(), np.empty(0, np.int64), 0, [], [])
+    return record(service, name, Arrival(upload, create=create)).result()
+
+
+def _store_group(service: Service, name: str, group: Group) -> None:
+    renames = live.space.renames if (live := service.live.cached(name)) else {}
+    group = [
+        (Arrival(service.handovers.sift(name, renames, given.upload), given.received_at, given.create), future)
+        for given, future in group
+    ]
+    while group:
+        journalled = 0
+        with suppress(NotFoundError):
+            journalled = _journal(service, service.live.get(name), group)
+            journalled = journalled or _journal(service, service.live.refresh(name), group)
+        if not journalled:
+            arrival, future = group[0]
+            try:
+                future.set_result(_merge(service, name, arrival))
+            except UnavailableError:
+                raise
+            except Exception as error:  # one caller's bad upload is not the others'
+                future.set_exception(error)
+        group = group[journalled or 1 :]
+    with suppress(OccupancyError):
+        _fold_if_full(service, name)
+
+
+def _merge(service: Service, name: str, arrival: Arrival) -> UploadReport:
+    """The general way, into the chunks."""
+    with service.changing(name, create=arrival.create) as (connection, space):
+        last_times = {n: s.last_at for n, s in load_sensors(connection, space.id).items() if s.last_at is not None}
+        upload = under_present_names(arrival.upload, space)
+        readings = _at_free_times(upload.readings, last_times, arrival.received_at)
+        return store_upload(connection, space, replace(arrival.upload, readings=readings))
+
+
+def _journal(service: Service, live: LiveSpace, group: Group) -> int:
+    """The cheap way, a row a reading, for as many of the first arrivals as are certainly new. Returns how many."""
+    seen, name = live.revision, live.space.name
+    entries = _new_entries(live, group)
+    rows = [(live.sensors[n].id, series) for readings in entries for n, series in readings.items()]
+    if not entries or not append_journal(service.database, live.space.id, seen, seen + len(entries), rows):
+        return 0
+    live.absorb(entries, seen + len(entries))
+    if service.live.cached(name) is not live or live.has_lost_the_present:
+        service.catch_up(name)
+    service.live.announce(name)
+    reports = [
+        report_upload(now(), replace(arrival.upload, readings=readings), live.sensors, _all_new(readings), 0)
+        for (arrival, _), readings in zip(group, entries, strict=False)
+    ]
+    for (_, future), report in zip(group, reports, strict=False):
+        future.set_result(report)
+    return len(entries)
+
+
+def _new_entries(live: LiveSpace, group: Group) -> list[Readings]:
+    last_times, entries = live.last_times.copy(), []
+    for arrival, _ in group:
+        upload = under_present_names(arrival.upload, live.space)
+        readings = _at_free_times(upload.readings, last_times, arrival.received_at)
+        if len(upload.labels) or not 0 < sum(map(len, readings.values())) <= _MAX_ENTRY_READINGS:
+            break
+        if not all(_only_appends(live, name, series, last_times) for name, series in readings.items()):
+            break
+        last_times.update((name, int(series.times[-1])) for name, series in readings.items())
+        entries.append(readings)
+    return entries
+
+
+def _only_appends(live: LiveSpace, name: str, series: Series, last_times: Mapping[str, int]) -> bool:
+    if name not in last_times or not len(series):
+        return False
+    sensor = live.sensors[name]
+    return (
+        int(series.times[0]) > last_times[name]
+        and (series.device_class in (None, sensor.device_class) or sensor.device_class == LABEL)
+        and all(unit == sensor.unit for _, unit in series.units)
+    )
+
+
+def _all_new(readings: Readings) -> dict[str, Added]:
+    return {name: Added(new=len(series)) for name, series in readings.items()}
+
+
+def _fold_if_full(service: Service, name: str) -> None:
+    live = service.live.cached(name)
+    if live and live.journal_length >= MAX_JOURNAL_ENTRIES:
+        with service.changing(name) as (connection, space):
+            add_readings(connection, space.id, {})
+
+
+def _at_free_times(readings: Readings, last_times: Mapping[str, int], received_at: int | None) -> Readings:
+    """Two readings that arrive within one millisecond are still two, and the later one holds."""
+    moved = {
+        name: replace(series, times=series.times + (ahead + 1))
+        for name, series in readings.items()
+        if len(series) == 1 and series.times[0] == received_at and name in last_times
+        if 0 <= (ahead := last_times[name] - int(series.times[0])) < MINUTE
+    }
+    return readings | moved

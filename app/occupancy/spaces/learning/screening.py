@@ -1,0 +1,56 @@
+"""Look over a space's history before it is learnt from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from occupancy.estimator import SEVERAL_ROOMS, TRIGGERS, Kind, TrainingData, sensor_kind
+from occupancy.readings import DAY, Series, Values
+from occupancy.spaces.learning.basis import Basis
+from occupancy.spaces.learning.dataset import Dataset
+from occupancy.spaces.learning.liveliness import daily_life
+from occupancy.spaces.maintenance.faults import HABIT_PERIOD, Fault, find_faults, frozen_spells
+from occupancy.store.readings import LATEST
+
+_MAX_DAYS = 3660
+
+
+@dataclass(frozen=True, slots=True)
+class Screening:
+    """data: with each sensor unavailable while it was stuck. spells: when that was. faults: those that still last."""
+
+    data: TrainingData
+    kinds: dict[str, Kind]
+    spells: dict[str, list[tuple[int, int]]]
+    faults: dict[str, Fault]
+    life: Values
+
+
+def screen(dataset: Dataset, basis: Basis) -> Screening:
+    """It depends on the readings alone, so the same history gives the same model whichever version is active."""
+    data, newest = dataset.data, basis.newest
+    if newest is None or dataset.options.features == "raw":
+        return Screening(data, {}, {}, {}, np.empty((0, 1)))
+    kinds = {
+        name: dataset.options.kinds.get(name) or sensor_kind(name, series.between(newest - HABIT_PERIOD, newest))
+        for name, series in data.readings.items()
+    }
+    faults = find_faults(data.readings, kinds, newest)
+    spells = {name: frozen_spells(series, kinds[name]) for name, series in data.readings.items()}
+    for name, fault in faults.items():
+        if np.isfinite(data.readings[name].values[-1]):
+            spells[name].append((fault.since, LATEST))
+    readings = {name: _without(series, spells[name]) for name, series in data.readings.items()}
+    days = min(max(min(basis.span, newest - (data.start or -LATEST)) // DAY, 0) + 1, _MAX_DAYS)
+    life = daily_life(readings, kinds, newest, days)
+    triggers = [name for name, kind in kinds.items() if kind in TRIGGERS]
+    if len(triggers) >= SEVERAL_ROOMS:
+        # With others to fall back on, a model learns from a trigger's past spells not to believe the next.
+        readings |= {name: data.readings[name] for name in triggers if name not in faults}
+    return Screening(replace(data, readings=readings), kinds, spells, faults, life)
+
+
+def _without(series: Series, spells: list[tuple[int, int]]) -> Series:
+    for start, end in spells:
+        series = series.take((series.times < start) | (series.times >= end)).merged(Series.of([start], [np.nan]))
+    return series

@@ -1,0 +1,103 @@
+"""Each sensor's kind and health."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection
+
+from occupancy.estimator import Kind
+from occupancy.readings import DAY, HOUR, Readings, Series, iso_time, now
+from occupancy.readings.units import conversion, in_unit, standard_unit
+from occupancy.spaces.intake.report import LABEL, PREDICTION, kind_of
+from occupancy.spaces.maintenance.faults import HABIT_PERIOD, Fault, find_faults
+from occupancy.store.readings import load_readings
+from occupancy.store.sensors import Sensor, newest_time
+from occupancy.store.spaces import Space
+
+Health = Literal["ok", "stale", "stuck", "never_seen", "unit_changed"]
+
+_UNIT_NOTICE = 7 * DAY
+_NOTHING = Series.of((), ())
+
+
+class Condition(NamedTuple):
+    """since: when the fault began."""
+
+    kind: str
+    health: Health = "ok"
+    detail: str | None = None
+    since: int | None = None
+
+
+def assess_sensors(connection: Connection, space: Space, sensors: dict[str, Sensor]) -> dict[str, Condition]:
+    """Reads four weeks of each sensor, however long its history is."""
+    newest = newest_time(sensors)
+    if newest is None:
+        return {name: unexamined(sensor) for name, sensor in sensors.items()}
+    readings = _recent(connection, sensors, newest)
+    kinds = {name: kind_of(sensor, readings.get(name, _NOTHING)) for name, sensor in sensors.items()}
+    watched = {name: Kind(kind) for name, kind in kinds.items() if kind not in (LABEL, PREDICTION, Kind.IGNORED)}
+    faults = _faults(readings, watched, sensors, newest)
+    # A recording ends before its space was made. A space that has been fed since is expected to go on.
+    if newest > space.created_at + HOUR and now() > newest + HOUR:
+        later = _faults(readings, watched, sensors, now())
+        faults = {name: fault for name, fault in later.items() if fault.health == "stale"} | faults
+    return {
+        name: _condition(sensor, kinds[name], readings.get(name, _NOTHING), faults.get(name), newest)
+        if name in watched
+        else Condition(kinds[name])
+        for name, sensor in sensors.items()
+    }
+
+
+def unexamined(sensor: Sensor) -> Condition:
+    """What can be said without its readings."""
+    return Condition(kind_of(sensor, _NOTHING))
+
+
+def _faults(readings: Readings, kinds: dict[str, Kind], sensors: dict[str, Sensor], at: int) -> dict[str, Fault]:
+    """An excluded sensor, which a pet may set off, bears no witness against the others."""
+    trusted = {name: kind for name, kind in kinds.items() if not sensors[name].excluded}
+    excluded = {name: kind for name, kind in kinds.items() if name not in trusted}
+    return find_faults(readings, trusted, at) | find_faults(readings, excluded, at)
+
+
+def _recent(connection: Connection, sensors: dict[str, Sensor], newest: int) -> Readings:
+    """A sensor that fell silent long ago is judged by the weeks before it did."""
+    starts = {name: (s.last_at if s.last_at is not None else newest) - HABIT_PERIOD for name, s in sensors.items()}
+    readings: Readings = {}
+    for day in {start // DAY for start in starts.values()}:
+        readings |= load_readings(connection, (sensors[n] for n in sensors if starts[n] // DAY == day), day * DAY)
+    return {name: in_unit(s, standard_unit(s.unit)) if s.unit else s for name, s in readings.items()}
+
+
+def _condition(sensor: Sensor, kind: str, series: Series, fault: Fault | None, newest: int) -> Condition:
+    if len(series) == sensor.readings and np.isnan(series.values).all():
+        return Condition(kind, "never_seen", "It has never reported a value.")
+    if fault:
+        return Condition(kind, fault.health, fault.detail, fault.since)
+    if len(sensor.units) > 1:
+        (_, old), (since, new) = sensor.units[-2:]
+        converts = standard_unit(old) == standard_unit(new)
+        if newest - since < (_UNIT_NOTICE if converts else HABIT_PERIOD):
+            remedy = "Its readings are converted." if converts else "Exclude it, or the period before, if they differ."
+            detail = f"Its unit changed from {old} to {new} at {iso_time(since)}. {remedy}"
+            return Condition(kind, "unit_changed", detail, since)
+    if kind == Kind.TEMPERATURE and (jump := _switch_of_scale(series)) is not None:
+        detail = f"At {iso_time(jump)} it jumped as if between °F and °C. Upload its history again with the units."
+        return Condition(kind, "unit_changed", detail, jump)
+    return Condition(kind)
+
+
+def _switch_of_scale(series: Series) -> int | None:
+    """Many exports carry no units, so a change shows only in the values."""
+    known = series.known()
+    if len(known) < 6:
+        return None
+    after = int(np.abs(np.diff(known.values)).argmax()) + 1
+    if not 3 <= after <= len(known) - 3:
+        return None
+    celsius, fahrenheit = sorted(float(np.median(side)) for side in np.split(known.values, [after]))
+    scale, offset = conversion("°F", "°C")
+    sudden = abs(known.values[after] - known.values[after - 1]) > 0.7 * (fahrenheit - celsius) > 15
+    return int(known.times[after]) if sudden and abs(fahrenheit * scale + offset - celsius) < 5 else None

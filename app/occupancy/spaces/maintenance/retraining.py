@@ -1,0 +1,123 @@
+"""When a space should be trained without anyone asking."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+from sqlalchemy import Connection
+
+from occupancy.estimator import Kind, novelty
+from occupancy.readings import DAY, HOUR, MINUTE
+from occupancy.spaces.answering.served import ServedModel
+from occupancy.spaces.learning.basis import Basis, first_name, input_sensors
+from occupancy.spaces.learning.promotion import ROLLBACK_HOLD
+from occupancy.spaces.maintenance.health import Condition
+from occupancy.store.jobs import UNFINISHED, Job, list_jobs
+from occupancy.store.readings import EARLIEST
+from occupancy.store.sensors import Sensor
+from occupancy.store.spaces import Space
+from occupancy.store.upkeep import Memo
+from occupancy.store.versions import get_version
+
+ASKED_FOR = ("upload", "request")
+
+_CHANGE_PAUSE = 5 * MINUTE
+_FIRST_HISTORY = 6 * HOUR
+_FIRST_VECTORS = 50
+_GROWTH = 1.5
+_SETTLING = DAY  # of a new sensor's readings, or of a lost one's silence
+_SETBACKS_COUNTED = 3
+_UNFAMILIAR = 0.4  # of a day
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """trigger: why to train now. ask_again: when the clock alone may change the answer."""
+
+    trigger: str | None = None
+    ask_again: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    space: Space
+    sensors: dict[str, Sensor]
+    conditions: dict[str, Condition]
+    memo: Memo
+
+
+def plan_training(connection: Connection, situation: Situation, at: int, interval: int) -> Plan:
+    """Each reason is measured from the last attempt, whatever came of it, so none can fire twice."""
+    space, memo = situation.space, situation.memo
+    if space.pinned or not interval:
+        return Plan()
+    jobs = list_jobs(connection, space_id=space.id, limit=_SETBACKS_COUNTED)
+    if any(job.status in UNFINISHED for job in jobs):
+        return Plan(ask_again=at + _CHANGE_PAUSE)
+    basis, tried = Basis.of(connection, space, situation.sensors), _last_attempt(connection, space, memo)
+    hold = Basis(**memo.hold) if memo.hold else None
+    if tried is None:
+        return Plan("first_model" if basis.span >= _FIRST_HISTORY or basis.vectors >= _FIRST_VECTORS else None)
+    if changes := basis.changes_since(hold if hold and hold.at >= tried.at else tried):
+        if jobs and jobs[0].trigger not in ASKED_FOR and at < jobs[0].created_at + _CHANGE_PAUSE:
+            return Plan(ask_again=jobs[0].created_at + _CHANGE_PAUSE)
+        return Plan("labels" if "labels" in changes else "settings")
+    if not basis.has_other_readings_than(tried):
+        return Plan()
+    if space.active_version is None:
+        grown = basis.span >= max(_FIRST_HISTORY, min(_GROWTH * tried.span, tried.span + DAY))
+        return Plan("first_model" if grown or basis.vectors > _GROWTH * tried.vectors else None)
+    if _has_gained_sensor(situation, basis, tried):
+        return Plan("sensor_added")
+    if hold and basis.time_since(hold) < ROLLBACK_HOLD:
+        return Plan()
+    if max(at - tried.at, basis.time_since(tried)) >= interval or _has_grown(basis, tried, interval):
+        return Plan("schedule")
+    return Plan(_what_the_model_misses(connection, situation, basis, tried, jobs), tried.at + interval)
+
+
+def _last_attempt(connection: Connection, space: Space, memo: Memo) -> Basis | None:
+    if memo.attempt:
+        return Basis(**memo.attempt)
+    if space.active_version is None:
+        return None
+    return Basis(**get_version(connection, space, space.active_version)[0].summary["basis"])
+
+
+def _has_grown(basis: Basis, tried: Basis, interval: int) -> bool:
+    """A young model gains much from each further day."""
+    return tried.span < 4 * interval and basis.span >= max(_GROWTH * tried.span, tried.span + _FIRST_HISTORY)
+
+
+def _has_gained_sensor(situation: Situation, basis: Basis, tried: Basis) -> bool:
+    space = situation.space
+    # Under a retention, every sensor's first reading moves on with the newest one.
+    oldest_kept = EARLIEST if space.retention_days is None else (basis.newest or 0) - space.retention_days * DAY
+    for name, sensor in input_sensors(situation.sensors).items():
+        condition = situation.conditions[name]
+        if sensor.first_at is None or condition.kind == Kind.IGNORED or condition.health == "never_seen":
+            continue
+        settled = sensor.first_at + _SETTLING
+        # The space's first sensors settle together, and its growth sees to them.
+        late = first_name(space, name) not in tried.sensors or (
+            sensor.first_at > max((basis.first or 0) + _SETTLING, oldest_kept) and settled > (tried.newest or 0)
+        )
+        if late and settled <= (basis.newest or 0):
+            return True
+    return False
+
+
+def _what_the_model_misses(
+    connection: Connection, situation: Situation, basis: Basis, tried: Basis, jobs: list[Job]
+) -> str | None:
+    """Each training that failed, was held back or answered drift doubles the days until the next try."""
+    setbacks = sum(1 for _ in takewhile(lambda job: not job.promoted or job.trigger == "drift", jobs))
+    newest, number = basis.newest, situation.space.active_version
+    if newest is None or number is None or basis.time_since(tried) < DAY * 2**setbacks:
+        return None
+    served = ServedModel.load(connection, situation.space, situation.sensors, number)
+    for name in served.feeds:
+        _, health, _, since = situation.conditions[name]
+        if health == "stale" and since and (tried.newest or 0) - _SETTLING < since <= newest - _SETTLING:
+            return "sensor_removed"
+    readings = served.inputs(served.history(connection, newest - DAY, newest))
+    return "drift" if novelty(served.model, readings, newest - DAY, newest) >= _UNFAMILIAR else None

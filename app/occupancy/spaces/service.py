@@ -1,0 +1,47 @@
+"""What every use case works with."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sqlalchemy import Connection
+
+from occupancy.errors import NotFoundError, UnavailableError
+from occupancy.settings import Settings
+from occupancy.spaces.answering.live import LiveSpaces
+from occupancy.spaces.intake.groups import Groups
+from occupancy.spaces.intake.handovers import Handovers
+from occupancy.store.database import Database
+from occupancy.store.queue import Queue
+from occupancy.store.spaces import Space, get_space, lock_space
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = Database(settings)
+        self.queue = Queue(self.database)
+        self.live = LiveSpaces(self.database, settings.max_live_spaces)
+        self.writers = Groups()
+        self.handovers = Handovers()
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[tuple[Connection, Space]]:
+        with self.database.read() as connection:
+            yield connection, get_space(connection, name)
+
+    @contextmanager
+    def changing(self, name: str, *, create: bool = False) -> Iterator[tuple[Connection, Space]]:
+        """One transaction on a locked space. This process's next answer reflects it."""
+        with self.database.write() as connection:
+            yield connection, lock_space(connection, name, create=create)
+        self.catch_up(name)
+
+    def catch_up(self, name: str) -> None:
+        """Bring what is in memory of a space up to date. A failure here must not fail a change that is on disk."""
+        if self.live.cached(name):
+            with suppress(NotFoundError, UnavailableError):
+                self.live.refresh(name)
+
+    def close(self) -> None:
+        self.writers.close()
+        self.database.close()

@@ -1,0 +1,140 @@
+"""The file that carries one space: a zip archive of JSON and of plain little-endian numbers.
+
+space.json          the Manifest
+readings/S/P        piece P of sensor S: n int64 steps between times, then n float64 values
+vectors             the rows without times, as float64, row after row
+models/N.json       the model of version N
+"""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints, model_validator
+
+from occupancy.estimator import Kind
+from occupancy.formats import MAX_SENSORS
+from occupancy.readings import sensor_name
+from occupancy.readings.names import MAX_NAME_LENGTH
+from occupancy.spaces.editing import MAX_EXCLUSIONS, MAX_RETENTION_DAYS, Note
+from occupancy.spaces.fields import timezone_name
+from occupancy.spaces.intake.report import UploadReport
+from occupancy.spaces.jobs import FlagView
+from occupancy.spaces.learning.basis import Basis
+from occupancy.spaces.teaching import MAX_LABELS
+
+FORMAT, FORMAT_VERSION = "occupancy-space", 1
+MANIFEST, VECTORS = "space.json", "vectors"
+PIECE_READINGS = 2**18
+MAX_UNPACKED_BYTES = 4 * 2**30
+EARLIEST_TIME, LATEST_TIME = -(10**13), 10**14  # the years 1653 and 5138
+
+
+def piece_entry(sensor: int, piece: int) -> str:
+    return f"readings/{sensor}/{piece}"
+
+
+def model_entry(number: int) -> str:
+    return f"models/{number}.json"
+
+
+Time = Annotated[int, Field(ge=EARLIEST_TIME, le=LATEST_TIME)]
+Count = Annotated[int, Field(ge=0, lt=2**31 - 2**20)]
+Text = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME_LENGTH), AfterValidator(sensor_name)]
+
+
+class _Record(BaseModel, from_attributes=True, allow_inf_nan=False):
+    pass
+
+
+class SpaceRecord(_Record):
+    timezone: Annotated[str, AfterValidator(timezone_name)] | None
+    features: Literal["activity", "raw"]
+    max_components: int = Field(ge=1, le=64)
+    seed: int = Field(ge=0, lt=2**32)
+    retention_days: int | None = Field(ge=1, le=MAX_RETENTION_DAYS)
+    renames: dict[Name, Name]
+    last_upload: UploadReport | None
+    active_version: Count | None
+    pinned: bool
+    last_version: Count
+
+
+class SensorRecord(_Record):
+    name: Name
+    device_class: Text | None
+    units: list[tuple[Time, Text]]
+    kind: Kind | None
+    excluded: bool
+    readings: Count
+
+
+class VectorsRecord(_Record):
+    names: list[Name] = Field(min_length=1)
+    units: dict[Name, Text]
+    rows: Count
+
+
+class LabelRecord(_Record):
+    start_at: Time
+    end_at: Time
+    occupied: bool
+    people: float | None = Field(ge=0)
+    created_at: Time
+
+
+class ExclusionRecord(_Record):
+    start_at: Time
+    end_at: Time
+    note: Note | None
+
+
+class Summary(_Record, extra="allow"):
+    window: tuple[Time, Time] | None
+    sensors: dict[str, Kind]
+    states: Count
+    flags: list[FlagView]
+    labels: Count
+    days_in_use: Count | None = None
+    basis: Basis
+
+
+class VersionRecord(_Record):
+    number: Count
+    created_at: Time
+    trigger: Text
+    promoted: bool
+    verdict: Text
+    settings: dict[str, Any]
+    summary: Summary
+    units: dict[str, str]
+    chosen: bool
+
+
+class Manifest(_Record):
+    """name: the space's own, for whoever opens the file. An import is given its name."""
+
+    format: str = FORMAT
+    format_version: int = FORMAT_VERSION
+    name: str
+    space: SpaceRecord
+    hold: Basis | None
+    sensors: list[SensorRecord] = Field(max_length=MAX_SENSORS)
+    vectors: VectorsRecord | None
+    labels: list[LabelRecord] = Field(max_length=MAX_LABELS)
+    exclusions: list[ExclusionRecord] = Field(max_length=MAX_EXCLUSIONS)
+    versions: list[VersionRecord] = Field(max_length=10_000)
+
+    @model_validator(mode="after")
+    def _agrees_with_itself(self) -> Self:
+        names, numbers = {sensor.name for sensor in self.sensors}, {version.number for version in self.versions}
+        if len(names) < len(self.sensors) or len(numbers) < len(self.versions):
+            raise ValueError("a sensor or a version is listed twice")
+        if not names >= {*self.space.renames.values(), *(self.vectors.names if self.vectors else ())}:
+            raise ValueError("it refers to a sensor that it does not list")
+        if (numbers or self.space.active_version is not None) and self.space.active_version not in numbers:
+            raise ValueError("its active version is not among its versions")
+        if not all(0 < number <= self.space.last_version for number in numbers):
+            raise ValueError("a version's number is out of range")
+        if any(x.start_at > x.end_at for x in self.labels) or any(x.start_at > x.end_at for x in self.exclusions):
+            raise ValueError("a period ends before it starts")
+        return self

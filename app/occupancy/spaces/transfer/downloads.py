@@ -1,0 +1,82 @@
+"""A space's readings, labels and predictions as CSV.
+
+Each holds what was stored when it was asked for, whatever is renamed, merged or deleted while it is being sent.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+from sqlalchemy import Connection
+
+from occupancy.errors import ConflictError
+from occupancy.estimator import LOOKBACK, predict
+from occupancy.formats import labels_csv, predictions_csv, readings_csv, vectors_csv
+from occupancy.formats.downloads import Answers
+from occupancy.spaces.answering.served import ServedModel
+from occupancy.spaces.service import Service
+from occupancy.spaces.transfer.streams import Pieces, prepared
+from occupancy.store.chunks import page_end
+from occupancy.store.labels import load_labels
+from occupancy.store.readings import load_page
+from occupancy.store.sensors import Sensor, load_sensors
+from occupancy.store.snapshot import copy_readings, empty_snapshot
+from occupancy.store.vectors import load_vectors
+
+_ROWS_AT_ONCE = 20_000
+
+
+@prepared
+def download_readings(service: Service, name: str, start: int, end: int) -> Pieces:
+    """A space that has only rows without times gives those."""
+    with empty_snapshot() as snapshot:
+        with service.reading(name) as (connection, space):
+            sensors = [sensor for sensor in load_sensors(connection, space.id).values() if sensor.readings]
+            vectors = None if sensors else load_vectors(connection, space.id)
+            copy_readings(connection, snapshot, sensors, start, end)
+        yield b""
+        yield from vectors_csv(vectors) if vectors else _readings(snapshot, sensors, start, end)
+
+
+def download_labels(service: Service, name: str, start: int, end: int) -> Pieces:
+    with service.reading(name) as (connection, space):
+        labels = load_labels(connection, space.id)
+    return labels_csv(labels.take((labels.ends >= start) & (labels.starts <= end)))
+
+
+@prepared
+def download_predictions(service: Service, name: str, start: int, end: int, version: int | None) -> Pieces:
+    """One at each time that any of the model's sensors reported."""
+    with empty_snapshot() as snapshot:
+        with service.reading(name) as (connection, space):
+            number = space.active_version if version is None else version
+            if number is None:
+                raise ConflictError(f"The space {name!r} has no model yet. Send its history to POST /fit.")
+            served = ServedModel.load(connection, space, load_sensors(connection, space.id), number)
+            copy_readings(connection, snapshot, served.heard, start - LOOKBACK, end)
+        yield b""
+        yield from predictions_csv(_predictions(snapshot, served, start, end))
+
+
+def _readings(snapshot: Connection, sensors: list[Sensor], start: int, end: int) -> Iterator[bytes]:
+    yield from readings_csv({})  # the header
+    for sensor in sensors:
+        position, device_class = start, sensor.device_class
+        while position <= end:
+            page, position = load_page(snapshot, sensor, position, end)
+            yield from islice(readings_csv({sensor.name: replace(page, device_class=device_class)}), 1, None)
+            device_class = None if len(page) else device_class
+
+
+def _predictions(snapshot: Connection, served: ServedModel, start: int, end: int) -> Iterator[Answers]:
+    while served.heard and start <= end:
+        last = page_end(snapshot, [sensor.id for sensor in served.heard], start, end)
+        readings = served.inputs(served.history(snapshot, start, last))
+        reports = (series.times[series.times >= start] for series in readings.values())
+        times = np.unique(np.concatenate([np.empty(0, np.int64), *reports]))
+        for low in range(0, len(times), _ROWS_AT_ONCE):
+            moments = times[low : low + _ROWS_AT_ONCE]
+            answers, which = predict(served.model, readings, moments).distinct()
+            yield moments, [answer | {"model_version": served.number} for answer in answers], which
+        start = last + 1

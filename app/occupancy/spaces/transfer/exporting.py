@@ -1,0 +1,88 @@
+"""Write a whole space to one file."""
+
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import orjson
+from sqlalchemy import Connection
+
+from occupancy.errors import TooLargeError
+from occupancy.formats import MAX_BODY_BYTES
+from occupancy.readings import Series
+from occupancy.spaces.service import Service
+from occupancy.spaces.transfer.archive import (
+    MANIFEST,
+    MAX_UNPACKED_BYTES,
+    PIECE_READINGS,
+    VECTORS,
+    Manifest,
+    model_entry,
+    piece_entry,
+)
+from occupancy.spaces.transfer.streams import Pieces, prepared
+from occupancy.store.labels import list_exclusions, list_labels
+from occupancy.store.readings import EARLIEST, LATEST, load_page
+from occupancy.store.sensors import Sensor, load_sensors
+from occupancy.store.spaces import Space
+from occupancy.store.upkeep import load_memo
+from occupancy.store.vectors import load_vectors
+from occupancy.store.versions import get_version, list_versions
+
+
+@prepared
+def export_space(service: Service, name: str) -> Pieces:
+    with TemporaryFile() as file:
+        with service.reading(name) as (connection, space):
+            _write(connection, space, file)
+        _require_importable(file.tell(), MAX_BODY_BYTES)
+        yield b""
+        file.seek(0)
+        yield from iter(lambda: file.read(2**20), b"")
+
+
+def _require_importable(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLargeError(
+            f"The export is over {limit // 2**20:,} MiB, which no import takes. Use `occupancy backup`."
+        )
+
+
+def _write(connection: Connection, space: Space, file: IO[bytes]) -> None:
+    sensors, versions = list(load_sensors(connection, space.id).values()), list_versions(connection, space.id)
+    _require_importable(16 * sum(sensor.readings for sensor in sensors), MAX_UNPACKED_BYTES)
+    vectors = load_vectors(connection, space.id)
+    contents = {
+        "name": space.name,
+        "space": space,
+        "hold": load_memo(connection, space.id).hold,
+        "sensors": sensors,
+        "vectors": {"names": vectors.names, "units": vectors.units, "rows": len(vectors)} if vectors else None,
+        "labels": list_labels(connection, space.id),
+        "exclusions": list_exclusions(connection, space.id),
+        "versions": versions,
+    }
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(MANIFEST, orjson.dumps(Manifest.model_validate(contents).model_dump()))
+        for index, sensor in enumerate(sensors):
+            for piece, part in enumerate(_pieces(connection, sensor)):
+                steps, values = np.diff(part.times, prepend=0).astype("<i8"), part.values.astype("<f8")
+                archive.writestr(piece_entry(index, piece), steps.tobytes() + values.tobytes())
+        if vectors:
+            archive.writestr(VECTORS, vectors.rows.astype("<f8").tobytes())
+        for version in versions:
+            archive.writestr(
+                model_entry(version.number), orjson.dumps(get_version(connection, space, version.number)[1])
+            )
+
+
+def _pieces(connection: Connection, sensor: Sensor) -> Iterator[Series]:
+    held, start = Series.of((), ()), EARLIEST
+    while start <= LATEST:
+        page, start = load_page(connection, sensor, start, LATEST)
+        held = held.merged(page)
+        while len(held) >= PIECE_READINGS or (len(held) and start > LATEST):
+            yield held.take(slice(PIECE_READINGS))
+            held = held.take(slice(PIECE_READINGS, None))

@@ -1,0 +1,164 @@
+"""Make a new space from an exported file. All of it is stored, or nothing."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from io import BytesIO
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+import numpy as np
+import orjson
+from pydantic import ValidationError
+from sqlalchemy import Connection
+
+from occupancy.errors import ConflictError, InvalidInputError, OccupancyError, TooLargeError
+from occupancy.estimator import Model, Tracker
+from occupancy.readings import Series, Vectors
+from occupancy.readings.series import merge_units
+from occupancy.spaces.service import Service
+from occupancy.spaces.transfer import archive
+from occupancy.spaces.transfer.archive import MAX_UNPACKED_BYTES, PIECE_READINGS, Manifest, SensorRecord, VectorsRecord
+from occupancy.store.chunks import merge_into_chunks
+from occupancy.store.labels import add_exclusion, insert_labels
+from occupancy.store.sensors import add_sensor, update_sensor
+from occupancy.store.spaces import update_space
+from occupancy.store.upkeep import remember
+from occupancy.store.vectors import save_vectors
+from occupancy.store.versions import Version, add_version
+
+MAX_JSON_BYTES = 64 * 2**20
+MAX_VECTOR_BYTES = 2**30
+
+
+class _Archive:
+    def __init__(self, body: bytes) -> None:
+        try:
+            self._zip = ZipFile(BytesIO(body))
+        except (BadZipFile, ValueError, NotImplementedError) as error:
+            raise InvalidInputError(
+                "The body is not an exported space, or it was cut short. Send the file from GET /spaces/{space}/export "
+                "as it is. A history of readings goes to POST /fit."
+            ) from error
+        if sum(entry.file_size for entry in self._zip.infolist()) > MAX_UNPACKED_BYTES:
+            raise TooLargeError(f"The file unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GiB.")
+        manifests = [name for name in self._zip.namelist() if name.rpartition("/")[2] == archive.MANIFEST]
+        if len(manifests) != 1:
+            found = f"{len(manifests) or 'no'} {archive.MANIFEST}"
+            raise InvalidInputError(f"The archive has {found}, so it is not the export of one space.")
+        # Some browsers unpack a download, and packing it again puts it in a folder.
+        self._folder = manifests[0].removesuffix(archive.MANIFEST)
+
+    def read(self, name: str, limit: int) -> bytes:
+        entry = self._zip.getinfo(self._folder + name)
+        if entry.file_size > limit:
+            raise TooLargeError(f"The file's {name} is over the limit of {limit // 2**20} MiB.")
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise ValueError("it was packed again with another method")
+        with self._zip.open(entry) as stream:
+            return stream.read(entry.file_size + 1)  # with a size, no more is ever unpacked
+
+
+def import_space(service: Service, name: str, body: bytes) -> None:
+    file = _Archive(body)
+    manifest = _manifest(file)
+    with service.changing(name, create=True) as (connection, space):
+        if space.revision > 1:
+            raise ConflictError(f"The space {name!r} exists. Import under another name, or delete it first.")
+        _store(connection, space.id, file, manifest)
+
+
+@contextmanager
+def _part(name: str) -> Iterator[None]:
+    """Whatever is wrong with a part, the user learns which one it is."""
+    try:
+        yield
+    except TooLargeError:
+        raise
+    except ValidationError as error:
+        cause = error.errors()[0]
+        place = ".".join(map(str, cause["loc"]))
+        raise _damaged(f"{name} {place}".strip(), cause["msg"].removeprefix("Value error, ")) from error
+    except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OccupancyError) as error:
+        raise _damaged(name, str(error)) from error
+    except (LookupError, TypeError, AttributeError, ArithmeticError) as error:
+        raise _damaged(name, "it is missing or incomplete") from error
+
+
+def _damaged(part: str, cause: str) -> InvalidInputError:
+    return InvalidInputError(
+        f"The file is damaged at {part}: {cause.rstrip('.')}. Nothing was imported; export it again."
+    )
+
+
+def _manifest(file: _Archive) -> Manifest:
+    with _part(archive.MANIFEST):
+        contents = orjson.loads(file.read(archive.MANIFEST, MAX_JSON_BYTES))
+        ours, newer = contents["format"] == archive.FORMAT, contents["format_version"] > archive.FORMAT_VERSION
+        if ours and not newer:
+            return Manifest.model_validate(contents)
+    raise InvalidInputError(
+        "A newer release wrote this file. Upgrade, then import it." if ours else "The file is not an exported space."
+    )
+
+
+def _store(connection: Connection, space_id: int, file: _Archive, manifest: Manifest) -> None:
+    update_space(connection, space_id, **manifest.space.model_dump())
+    for index, sensor in enumerate(manifest.sensors):
+        _store_sensor(connection, space_id, sensor, _pieces(file, index, sensor))
+    if manifest.vectors:
+        save_vectors(connection, space_id, _vectors(file, manifest.vectors))
+    labels = [(x.start_at, x.end_at, x.occupied, x.people, x.created_at) for x in manifest.labels]
+    insert_labels(connection, space_id, labels)
+    for period in manifest.exclusions:
+        add_exclusion(connection, space_id, period.start_at, period.end_at, period.note)
+    for version in manifest.versions:
+        add_version(connection, Version(space_id, **version.model_dump(mode="json")), _model(file, version.number))
+    remember(connection, space_id, hold=asdict(manifest.hold) if manifest.hold else None)
+
+
+def _store_sensor(connection: Connection, space_id: int, record: SensorRecord, pieces: Iterator[Series]) -> None:
+    sensor = add_sensor(connection, space_id, record.name)
+    edges: list[int] = []
+    for piece in pieces:
+        merge_into_chunks(connection, sensor.id, piece)
+        edges += piece.times[[0, -1]].tolist()
+    columns = record.model_dump(mode="json") | {"units": merge_units(tuple(record.units))}
+    update_sensor(connection, sensor.id, **columns, first_at=min(edges, default=None), last_at=max(edges, default=None))
+
+
+def _pieces(file: _Archive, index: int, sensor: SensorRecord) -> Iterator[Series]:
+    last = archive.EARLIEST_TIME
+    for piece, low in enumerate(range(0, sensor.readings, PIECE_READINGS)):
+        count = min(PIECE_READINGS, sensor.readings - low)
+        with _part(f"the readings of {sensor.name}"):
+            data = file.read(archive.piece_entry(index, piece), 16 * PIECE_READINGS)
+            if len(data) != 16 * count:
+                raise ValueError("their number is not the one that the file states")
+            times = np.cumsum(np.frombuffer(data, "<i8", count))
+            values = np.frombuffer(data, "<f8", count, 8 * count)
+            if times[0] <= last or (times[1:] <= times[:-1]).any() or times[-1] > archive.LATEST_TIME:
+                raise ValueError("their times are out of order or out of range")
+            if np.isinf(values).any():
+                raise ValueError("a value is infinite")
+        last = int(times[-1])
+        yield Series(times, values)
+
+
+def _vectors(file: _Archive, record: VectorsRecord) -> Vectors:
+    with _part("the rows without times"):
+        numbers = np.frombuffer(file.read(archive.VECTORS, MAX_VECTOR_BYTES), "<f8")
+        if not len(numbers) or np.isinf(numbers).any():
+            raise ValueError("there are none, or a value is infinite")
+        return Vectors(tuple(record.names), numbers.reshape(record.rows, len(record.names)), record.units)
+
+
+def _model(file: _Archive, number: int) -> dict[str, Any]:
+    with _part(f"the model of version {number}"):
+        stored: dict[str, Any] = orjson.loads(file.read(archive.model_entry(number), MAX_JSON_BYTES))
+        # One that cannot answer must be found out now, not by a hub.
+        model = Model.from_dict(stored)
+        model.describe()
+        Tracker(model, {}).predict(0, dict.fromkeys(model.sensors, 1.0))
+    return stored

@@ -1,0 +1,189 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import orjson
+from sqlalchemy import URL, Connection, Engine, Executable, NullPool, create_engine, event, make_url
+from sqlalchemy.engine.interfaces import DBAPICursor
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
+
+from occupancy.errors import InvalidInputError, NotFoundError, UnavailableError
+from occupancy.settings import Settings
+
+_BUSY_SECONDS = 120  # longer than the largest upload holds SQLite's one write lock on a Raspberry Pi
+_READ_ONLY_TRANSACTION, _DISK_FULL = "25006", "53100"  # PostgreSQL's codes
+# Without these, a server that vanishes from the network leaves a query waiting for a quarter of an hour or more.
+_TCP_LIMITS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "25000",
+}
+
+
+class Database:
+    def __init__(self, settings: Settings, *, create: bool = True) -> None:
+        self.url = _url_of(settings)
+        self.sqlite_path = Path(self.url.database or "") if self.url.get_backend_name() == "sqlite" else None
+        if self.sqlite_path and not create and not self.sqlite_path.exists():
+            raise NotFoundError(f"There is no database at {self.sqlite_path}. Give the service's --data-dir.")
+        self.engine = (
+            _sqlite_engine(self.url, self.sqlite_path)
+            if self.sqlite_path
+            else _postgresql_engine(self.url, 2 * settings.worker_timeout_seconds)
+        )
+        # Set when a write fails, and cleared by the next `check_writable` that passes.
+        self.write_has_failed = False
+        # SQLite's own lock is polled and unfair, so this process's writers queue here first.
+        self._write_turn: AbstractContextManager[object] = threading.Lock() if self.sqlite_path else nullcontext()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A transaction that sees one snapshot."""
+        with outages_reported(), self.engine.connect() as connection:
+            if self.sqlite_path:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that is on disk when the block ends, or undone if it raises."""
+        with self._writing(), outages_reported(), self.engine.begin() as connection:
+            if self.sqlite_path:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def direct(self, *, write: bool = False) -> Iterator[DBAPICursor]:
+        """The driver's own cursor, for the few statements that run so often that SQLAlchemy is most of their cost.
+
+        To read, run one statement. To write, start with one that writes; the block is then one transaction.
+        """
+        driver_error = self.engine.dialect.loaded_dbapi.Error
+        with self._writing() if write else nullcontext(), outages_reported():
+            try:
+                with closing(self.engine.raw_connection()) as connection:
+                    try:
+                        yield connection.cursor()
+                        connection.commit()
+                    except driver_error:
+                        connection.invalidate()
+                        raise
+            except driver_error as error:
+                raise DBAPIError.instance(None, None, error, driver_error) from error
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with self._write_turn:
+                yield
+        except UnavailableError:
+            self.write_has_failed = True
+            raise
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+@contextmanager
+def outages_reported() -> Iterator[None]:
+    try:
+        yield
+    except DBAPIError as error:
+        if remedy := _remedy(error):
+            cause = str(error.orig).partition("\n")[0].rstrip(".")
+            raise UnavailableError(f"The database failed: {cause}. {remedy}") from error
+        raise
+    except PoolTimeoutError as error:
+        raise UnavailableError("The database has no free connection. Send the request again shortly.") from error
+
+
+def row_batches(connection: Connection, query: Executable) -> Iterator[list[dict[str, Any]]]:
+    """A few rows at a time, ready to insert elsewhere."""
+    for batch in connection.execute(query.execution_options(yield_per=100)).mappings().partitions():
+        yield [dict(row) for row in batch]
+
+
+def scratch_engine(path: Path) -> Engine:
+    """For a SQLite file that is of no use after a crash, and so need not wait for the disk."""
+    engine = _engine(URL.create("sqlite", database=str(path)), poolclass=NullPool)
+    event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=OFF"))
+    return engine
+
+
+def _remedy(error: DBAPIError) -> str | None:
+    """None if the fault lies with the statement, and not with the database."""
+    sqlite_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+    state = getattr(error.orig, "sqlstate", None)
+    if sqlite_code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return "Stop the service, move the damaged file aside, and run `occupancy restore` on a backup."
+    if sqlite_code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or state == _DISK_FULL:
+        return "Its disk is full or failing. Free some space, then try again."
+    if isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated:
+        return "Try again when it is back."
+    return "Try again when it takes writes." if state == _READ_ONLY_TRANSACTION else None
+
+
+def _url_of(settings: Settings) -> URL:
+    if settings.database_url is None:
+        return URL.create("sqlite", database=str(settings.data_dir.absolute() / "occupancy.db"))
+    try:
+        url = make_url(settings.database_url.get_secret_value())
+    except (ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
+        return URL.create("sqlite", database=str(Path(str(url.database)).absolute()))
+    raise InvalidInputError(
+        "OCCUPANCY_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME or sqlite:///PATH."
+    )
+
+
+def _engine(url: URL, **options: Any) -> Engine:
+    return create_engine(
+        url,
+        hide_parameters=True,  # errors are logged, and readings must not be
+        json_serializer=lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),
+        json_deserializer=orjson.loads,
+        **options,
+    )
+
+
+def _postgresql_engine(url: URL, idle_seconds: int) -> Engine:
+    engine = _engine(url.set(query=_TCP_LIMITS | dict(url.query)), pool_pre_ping=True, pool_size=12, max_overflow=3)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        # A process that freezes in a transaction would keep its space locked for good.
+        connection.execute(f"SET idle_in_transaction_session_timeout = '{idle_seconds}s'")
+        connection.commit()
+
+    return engine
+
+
+def _sqlite_engine(url: URL, path: Path) -> Engine:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():  # closing a file drops this process's SQLite locks on it
+            path.touch(mode=0o600)  # it tells when a home is empty; SQLite gives its side files the same mode
+    except OSError as error:
+        raise UnavailableError(f"Cannot create {path}: {error.strerror}. Give another --data-dir.") from error
+    engine = _engine(url, pool_size=8, max_overflow=64, connect_args={"timeout": _BUSY_SECONDS})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        # FULL, because with less a power cut loses readings that were acknowledged.
+        for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST", "journal_size_limit=8388608"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine

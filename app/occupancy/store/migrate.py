@@ -1,0 +1,105 @@
+"""Bring a database up to this release's schema. Safe to run from several processes at once."""
+
+import fcntl
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, func, inspect, select, text
+
+from occupancy.errors import ConflictError
+from occupancy.store.database import Database, outages_reported
+from occupancy.store.marks import get_mark, set_mark
+
+if TYPE_CHECKING:
+    from alembic.config import Config
+
+_ADVISORY_LOCK = 0x6F63637570616E
+_QUEUE_MARK = "dbos_version"
+_IN_WHEEL = Path(__file__).parent / "migrations"
+_SCRIPTS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "alembic"
+
+log = logging.getLogger(__name__)
+
+
+def migrate(database: Database) -> None:
+    """Where there is nothing to do, this neither writes nor loads Alembic, so a full disk does not stop a start."""
+    if _is_current(database):
+        return
+    from occupancy.store.queue import migrate_queue
+
+    with outages_reported(), _only_migrator(database):
+        if _is_current(database):
+            return
+        with database.write() as connection:
+            upgrade_tables(connection)
+        migrate_queue(database)
+        with database.write() as connection:
+            set_mark(connection, _QUEUE_MARK, version("dbos"))
+    log.info("The database is now at schema %s", head_revision())
+
+
+def upgrade_tables(connection: Connection) -> None:
+    from alembic import command
+
+    revision = stored_revision(connection)
+    if revision is not None and revision not in _revisions():
+        raise ConflictError(
+            f"A newer release wrote this data: its schema is {revision}, and this release knows up to "
+            f"{head_revision()}. Nothing was changed. Run the newer release."
+        )
+    command.upgrade(alembic_config(connection), "head")
+
+
+def stored_revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision
+
+
+def head_revision() -> str:
+    return max(_revisions())
+
+
+def alembic_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_SCRIPTS).replace("%", "%%"))
+    return config
+
+
+def _revisions() -> set[str]:
+    """Each script's name starts with its revision."""
+    return {script.name.partition("_")[0] for script in _SCRIPTS.glob("versions/[0-9]*.py")}
+
+
+def _is_current(database: Database) -> bool:
+    with database.read() as connection:
+        # A copy made with SQLite's own tools may have lost the mode.
+        if database.sqlite_path and connection.scalar(text("PRAGMA journal_mode")) != "wal":
+            return False
+        return stored_revision(connection) == head_revision() and get_mark(connection, _QUEUE_MARK) == version("dbos")
+
+
+@contextmanager
+def _only_migrator(database: Database) -> Iterator[None]:
+    with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        if database.sqlite_path:
+            with Path(f"{database.sqlite_path}.migrate.lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                yield
+        else:
+            # Polled, because DBOS builds indexes CONCURRENTLY, which would wait for a statement that waits for us.
+            while not connection.scalar(select(func.pg_try_advisory_lock(_ADVISORY_LOCK))):
+                time.sleep(0.05)
+            try:
+                yield
+            finally:
+                connection.invalidate()  # the lock ends with the session
