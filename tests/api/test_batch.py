@@ -3,7 +3,7 @@ import pytest
 
 from occupancy.formats import ReadOptions, read_upload
 from occupancy.readings import HOUR, iso_time, iso_times
-from occupancy.spaces.answering import batch
+from occupancy.spaces.inference import batch
 from tests.support.rooms import END, as_csv, room
 
 

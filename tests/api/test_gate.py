@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from occupancy.api import gate
-from occupancy.spaces.intake import uploads
+from occupancy.spaces.ingest import uploads
 
 PUBLIC = {"/health", "/ready"}
 

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 from occupancy.readings import DAY, HOUR, MINUTE, Series, iso_time
-from occupancy.spaces.intake.recording import record_readings
+from occupancy.readings.times import EARLIEST, LATEST
+from occupancy.spaces.ingest.recording import record_readings
 from occupancy.spaces.transfer import downloads
 from occupancy.spaces.transfer.exporting import export_space
 from occupancy.store import chunks
-from occupancy.store.readings import EARLIEST, LATEST
 from tests.support.processes import Server
 from tests.support.rooms import END, as_csv, room
 from tests.support.waiting import eventually

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from occupancy.readings import DAY, HOUR, MINUTE, iso_time
-from occupancy.spaces.intake import recording
+from occupancy.spaces.ingest import recording
 from occupancy.spaces.service import Service
 from tests.support.api import Api
 from tests.support.rooms import END, as_csv, room

@@ -3,8 +3,8 @@ import pytest
 from occupancy.errors import NotFoundError, TooLargeError
 from occupancy.formats import ReadOptions, read_upload
 from occupancy.readings import iso_time
-from occupancy.spaces.intake import uploads
-from occupancy.spaces.intake.recording import Arrival, record
+from occupancy.spaces.ingest import uploads
+from occupancy.spaces.ingest.recording import Arrival, record
 from tests.support.rooms import END
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from occupancy.readings import DAY, HOUR, Series
 from occupancy.readings.units import in_unit
-from occupancy.spaces.intake.recording import record_readings
+from occupancy.spaces.ingest.recording import record_readings
 from occupancy.store.readings import load_readings
 from occupancy.store.sensors import load_sensors
 from tests.support.rooms import END

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from occupancy.errors import NotEnoughDataError
-from occupancy.estimator import Kind, Model, Tracker, novelty, predict, questions
+from occupancy.estimator import Model, Tracker, novelty, predict, questions
 from occupancy.readings import DAY, HOUR, MINUTE, Labels, Series
+from occupancy.sensors.kinds import Kind
 from tests.estimator.scenes import END, fitted, labels_at
 
 

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
-from occupancy.estimator import Kind, predict, sensor_kind
+from occupancy.estimator import predict
 from occupancy.readings import DAY, HOUR, MINUTE, Series
+from occupancy.sensors.classify import sensor_kind
+from occupancy.sensors.kinds import Kind
 from tests.estimator.scenes import MINUTES, accuracy, fitted, known_room, polled
 
 HOURS = MINUTES % DAY / HOUR

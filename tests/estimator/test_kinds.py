@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from occupancy.estimator import Kind, sensor_kind
 from occupancy.readings import Series
+from occupancy.sensors.classify import sensor_kind
+from occupancy.sensors.kinds import Kind
 from tests.estimator.scenes import MINUTES, fitted, known_room
 
 ON_OFF, AMOUNTS = [0, 1, 0, 1], [3, 80, 41, 7]

@@ -2,8 +2,8 @@
 
 import json
 
-from occupancy.hubs.changes import DRIFT_SECONDS, is_news
 from occupancy.readings import HOUR, Series, iso_time, now
+from occupancy.spaces.inference.changes import DRIFT_SECONDS, is_news
 from tests.support.rooms import END, as_csv, room
 
 

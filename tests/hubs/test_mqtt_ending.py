@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from occupancy.errors import UnavailableError
-from occupancy.hubs import duty
+from occupancy.hubs import connection
 from occupancy.hubs.mqtt import backlog, ending
 from occupancy.readings import MINUTE, now
 from tests.hubs.linking import has, put, subscribe
@@ -41,7 +41,7 @@ def test_a_topic_s_sensors_are_known_after_a_new_start(api, broker):
 
 
 def test_a_broker_that_stays_away_leaves_its_sensors_unavailable_until_they_report(api, broker, monkeypatch):
-    monkeypatch.setattr(duty, "_PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(connection, "_PATIENCE_SECONDS", 1)
     settle = subscribe(api, broker, {"topic": "zigbee2mqtt/Hall sensor", "space": "Hall"})
     broker.publish("zigbee2mqtt/Hall sensor", '{"presence": true}')
     has(api, "Hall", {"hall_sensor_presence": [1]})

@@ -9,9 +9,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from occupancy.hubs.config_templates import node_red
+from occupancy.hubs.config_templates.subject import KEY_PLACEHOLDER, Subject
 from occupancy.hubs.names import slug
-from occupancy.hubs.paste import node_red
-from occupancy.hubs.paste.subject import KEY_PLACEHOLDER, Subject
 from tests.hubs.linking import space_path, values
 from tests.support.processes import KEY
 

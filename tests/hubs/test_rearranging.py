@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from occupancy.hubs import duty
+from occupancy.hubs import connection
 from tests.hubs.linking import await_history, becomes, follow, lacking, put, stored, values
 from tests.support.home_assistant import simulated_area
 from tests.support.waiting import eventually
@@ -130,7 +130,7 @@ def test_an_area_that_takes_the_former_name_of_another_gets_a_space_of_its_own(h
 
 
 def test_a_hub_that_stays_away_leaves_no_answer(home, api, monkeypatch):
-    monkeypatch.setattr(duty, "_PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(connection, "_PATIENCE_SECONDS", 1)
     follow(api, home, "Cellar")
     api.run_jobs()
     assert api.predict("Cellar")["occupied"] is False

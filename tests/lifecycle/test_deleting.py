@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from sqlalchemy import func, select
 
 from occupancy.readings import DAY, HOUR, iso_time
-from occupancy.spaces.intake.recording import record_readings
-from occupancy.spaces.learning import training
-from occupancy.spaces.learning.basis import Basis
+from occupancy.spaces.ingest.recording import record_readings
 from occupancy.spaces.maintenance.pruning import spare_versions
 from occupancy.spaces.maintenance.upkeep import run_upkeep
+from occupancy.spaces.training import job as training
+from occupancy.spaces.training.basis import Basis
 from occupancy.store.tables import metadata
 from occupancy.store.versions import Version
 from tests.lifecycle.looking import answers, label, sensors, some_moments, space, stored, versions

@@ -5,7 +5,7 @@ import pytest
 
 from occupancy.readings import DAY, HOUR, MINUTE, Series
 from occupancy.spaces import catalog
-from occupancy.spaces.intake.recording import record_readings
+from occupancy.spaces.ingest.recording import record_readings
 from occupancy.spaces.maintenance.upkeep import run_upkeep
 from tests.lifecycle.looking import sensors
 from tests.lifecycle.scenes import day, days, holiday, rescaled, spliced, stuck, usual

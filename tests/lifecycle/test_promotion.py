@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from occupancy.readings import Series, iso_time
-from occupancy.spaces.learning import training
+from occupancy.spaces.training import job as training
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
 from tests.lifecycle.scenes import DAYS, day, days, holiday, rescaled, stuck, swapped, usual
 from tests.support.rooms import room

@@ -4,9 +4,9 @@ import pytest
 
 from occupancy.errors import NotEnoughDataError
 from occupancy.readings import DAY, HOUR, MINUTE, Series, iso_time
-from occupancy.spaces.intake.recording import record_readings
-from occupancy.spaces.learning import training
+from occupancy.spaces.ingest.recording import record_readings
 from occupancy.spaces.maintenance.upkeep import run_upkeep
+from occupancy.spaces.training import job as training
 from tests.lifecycle.looking import label, some_moments, space, versions
 from tests.lifecycle.scenes import START, bare, day, days, holiday, stuck, usual
 

@@ -1,7 +1,7 @@
 import pytest
 
 from occupancy.readings import iso_time
-from occupancy.spaces.learning import training
+from occupancy.spaces.training import job as training
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
 from tests.lifecycle.scenes import day, days, holiday, usual
 

@@ -37,7 +37,7 @@ def main():
     from occupancy.cli.processes import load_settings
 
     folder = load_settings(None).data_dir  # before numpy is loaded, as in any worker
-    from occupancy.spaces.learning import training
+    from occupancy.spaces.training import job as training
 
     train = training.train
 

@@ -4,7 +4,7 @@ from sqlalchemy.exc import IntegrityError
 
 from occupancy.readings import Series
 from occupancy.spaces.editing import change_space
-from occupancy.spaces.intake import recording
+from occupancy.spaces.ingest import recording
 from occupancy.store.journal import append_journal
 from occupancy.store.spaces import space_revisions
 from occupancy.store.tables import journal

@@ -3,7 +3,7 @@
 from starlette.testclient import TestClient
 
 from occupancy.server.application import create_application
-from occupancy.spaces.learning.training import run_job
+from occupancy.spaces.training.job import run_job
 from occupancy.store.jobs import list_jobs
 from tests.support.processes import KEY
 

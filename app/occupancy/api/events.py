@@ -12,8 +12,8 @@ from fastapi.responses import StreamingResponse
 
 from occupancy.api.dependencies import TheService
 from occupancy.api.problems import EXPECTED
-from occupancy.hubs.changes import Batch, Changes
 from occupancy.spaces.fields import space_name
+from occupancy.spaces.inference.changes import Batch, Changes
 
 _KEY_CHECK_SECONDS = 2
 _KEEP_ALIVE_SECONDS = 15  # proxies close a silent connection

@@ -14,9 +14,9 @@ from occupancy.api.dependencies import TheService, needs
 from occupancy.errors import InvalidInputError
 from occupancy.spaces import jobs
 from occupancy.spaces.fields import View, space_name
-from occupancy.spaces.intake import uploads
-from occupancy.spaces.intake.report import UploadReport
-from occupancy.spaces.intake.uploads import FitJob, FitOptions
+from occupancy.spaces.ingest import uploads
+from occupancy.spaces.ingest.report import UploadReport
+from occupancy.spaces.ingest.uploads import FitJob, FitOptions
 from occupancy.spaces.jobs import JobView
 from occupancy.spaces.service import Service
 

@@ -10,7 +10,7 @@ from occupancy.errors import UnavailableError
 from occupancy.spaces.fields import View
 from occupancy.spaces.service import Service
 from occupancy.store.condition import check_writable
-from occupancy.store.presence import count_workers
+from occupancy.store.worker_liveness import count_workers
 
 _PATIENCE_SECONDS = 5
 

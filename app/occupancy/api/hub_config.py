@@ -7,8 +7,8 @@ from fastapi.responses import PlainTextResponse
 
 from occupancy.api.dependencies import SPACE_PATH, PathSpace, TheService
 from occupancy.hubs.addresses import web_url
-from occupancy.hubs.paste import home_assistant, node_red, openhab
-from occupancy.hubs.paste.subject import load_subject
+from occupancy.hubs.config_templates import home_assistant, node_red, openhab
+from occupancy.hubs.config_templates.subject import load_subject
 
 router = APIRouter(tags=["Hubs"])
 

@@ -17,10 +17,10 @@ from occupancy.api.traffic import BUCKET_SECONDS, Traffic
 from occupancy.errors import UnavailableError
 from occupancy.readings import now
 from occupancy.spaces.service import Service
-from occupancy.store import census
+from occupancy.store import statistics
 from occupancy.store.condition import check_writable, free_bytes
 from occupancy.store.jobs import Status
-from occupancy.store.presence import count_workers
+from occupancy.store.worker_liveness import count_workers
 
 router = APIRouter(tags=["Health"])
 
@@ -65,8 +65,8 @@ def _requests(traffic: Traffic) -> Iterator[Metric]:
 
 def _stored(service: Service) -> Iterator[Metric]:
     with service.database.read() as connection:
-        job_counts, queued_at = census.count_jobs(connection), census.oldest_queued_at(connection)
-        spaces = census.survey_spaces(connection)
+        job_counts, queued_at = statistics.count_jobs(connection), statistics.oldest_queued_at(connection)
+        spaces = statistics.survey_spaces(connection)
     workers = count_workers(service.database, service.settings.worker_timeout_seconds)
     yield GaugeMetricFamily("occupancy_workers", "Workers that are alive.", workers)
     yield _gauges("jobs", "Jobs on record.", "status", {name: job_counts.get(name, 0) for name in get_args(Status)})

@@ -13,9 +13,9 @@ from occupancy.api.prediction_schema import LivePrediction, Predictions
 from occupancy.errors import InvalidInputError
 from occupancy.formats import read_time, read_upload, read_value
 from occupancy.readings import sensor_name
-from occupancy.spaces.answering.batch import PIECE_ROWS, predict_upload
-from occupancy.spaces.answering.predictions import Question, predict_from_memory, predict_one
 from occupancy.spaces.fields import space_name
+from occupancy.spaces.inference.batch import PIECE_ROWS, predict_upload
+from occupancy.spaces.inference.predictions import Question, predict_from_memory, predict_one
 
 _BOOLEAN = TypeAdapter(bool)
 

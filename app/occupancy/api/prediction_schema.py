@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from occupancy.spaces.fields import Timestamp, View
-from occupancy.spaces.intake.report import UploadReport
+from occupancy.spaces.ingest.report import UploadReport
 
 
 class Push(View):

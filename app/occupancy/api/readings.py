@@ -12,8 +12,8 @@ from occupancy.api.bodies import ReadQuery
 from occupancy.api.dependencies import MAX_ID, SPACE_PATH, PathSpace, QueryPeriod, TheService, json_response, service_of
 from occupancy.api.prediction_schema import Recorded
 from occupancy.api.streaming import Download
-from occupancy.spaces.answering.predictions import Question, predict_from_memory, predict_one
-from occupancy.spaces.intake import recording
+from occupancy.spaces.inference.predictions import Question, predict_from_memory, predict_one
+from occupancy.spaces.ingest import recording
 from occupancy.spaces.transfer import downloads
 from occupancy.spaces.transfer.streams import Pieces
 

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from occupancy.access.roles import Role
 from occupancy.api.dependencies import SPACE_PATH, Id, PathSpace, TheService, needs
-from occupancy.estimator import Kind
+from occupancy.sensors.kinds import Kind
 from occupancy.spaces import catalog, editing, sensors
 from occupancy.spaces.catalog import SensorView, SpaceView
 from occupancy.spaces.editing import MAX_RETENTION_DAYS, ExclusionView, Note

@@ -10,8 +10,8 @@ from occupancy.demo.home import SimulatedRoom, simulate_home
 from occupancy.errors import OccupancyError
 from occupancy.formats import ReadOptions, readings_csv
 from occupancy.readings import DAY, Readings, now
-from occupancy.spaces.intake.recording import record_readings
-from occupancy.spaces.intake.uploads import FitOptions, fit, read_history
+from occupancy.spaces.ingest.recording import record_readings
+from occupancy.spaces.ingest.uploads import FitOptions, fit, read_history
 from occupancy.spaces.jobs import get_job
 from occupancy.spaces.service import Service
 from occupancy.web.tokens import sign_in_link

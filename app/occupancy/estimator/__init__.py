@@ -5,19 +5,15 @@ from occupancy.estimator.candour import Flag
 from occupancy.estimator.clock import LOOKBACK
 from occupancy.estimator.exits import SEVERAL_ROOMS
 from occupancy.estimator.inputs import TrainingData, TrainingOptions
-from occupancy.estimator.kinds import TRIGGERS, Kind
 from occupancy.estimator.model import Model
 from occupancy.estimator.prediction import Predictions, novelty, predict, predict_vectors
-from occupancy.estimator.recognition import sensor_kind
 from occupancy.estimator.tracker import Tracker
 from occupancy.estimator.training import mixture_rows, train
 
 __all__ = [
     "LOOKBACK",
     "SEVERAL_ROOMS",
-    "TRIGGERS",
     "Flag",
-    "Kind",
     "Model",
     "Predictions",
     "Tracker",
@@ -28,6 +24,5 @@ __all__ = [
     "predict",
     "predict_vectors",
     "questions",
-    "sensor_kind",
     "train",
 ]

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from occupancy.estimator.gauges import REST_RANK, Gauge, Past
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.recipes import recipe
 from occupancy.estimator.signs import Shape, Sign
 from occupancy.readings import DAY, HOUR, MINUTE, Series, Values
+from occupancy.sensors.kinds import Kind
 
 _LEAST_PATIENCE = 2 * HOUR
 _MOST_PATIENCE = 14 * DAY

@@ -7,11 +7,11 @@ import numpy as np
 
 from occupancy.estimator.events import Events
 from occupancy.estimator.gauges import Gauge
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.signs import Mix, Shape, Sign
 from occupancy.estimator.triggers import Role
 from occupancy.estimator.unmanned import is_daylight, only_cycles
 from occupancy.readings import DAY, HOUR, Readings, Times, Values
+from occupancy.sensors.kinds import Kind
 
 
 @dataclass(frozen=True, slots=True)

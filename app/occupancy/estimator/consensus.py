@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from occupancy.estimator.events import HANDLED, INSIDE, SEEN
-from occupancy.estimator.kinds import OF_PEOPLE, Kind
 from occupancy.estimator.odds import chance
 from occupancy.estimator.senses import Senses
 from occupancy.estimator.signs import EVEN, activity
 from occupancy.readings import Values
+from occupancy.sensors.kinds import OF_PEOPLE, Kind
 
 _EVENT_TRUST = {SEEN: 1.0, HANDLED: 0.3, INSIDE: 1.0}
 # These sense things that people may use. A thing can also run by itself, or stand idle beside someone.

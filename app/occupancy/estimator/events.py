@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from occupancy.estimator.clock import DAY_SLOTS, SLOT
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.phones import is_phone
 from occupancy.estimator.triggers import NEVER, Role, State, Trigger
 from occupancy.readings import DAY, MINUTE
+from occupancy.sensors.kinds import Kind
 
 SEEN, HANDLED, INSIDE = "seen", "handled", "inside"
 STRONGEST = 9.0

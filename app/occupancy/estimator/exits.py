@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from occupancy.estimator.clock import DAY_SLOTS, week_slots
 from occupancy.estimator.events import SHORTEST_TIMEOUT, Events
 from occupancy.estimator.extent import times_of
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.phones import is_phone, phones_suffice
-from occupancy.estimator.recognition import is_for_sleep
 from occupancy.estimator.senses import NO_READINGS
 from occupancy.estimator.triggers import Role, Trigger
 from occupancy.readings import HOUR, MINUTE, Readings, Times, Values
+from occupancy.sensors.classify import is_for_sleep
+from occupancy.sensors.kinds import Kind
 
 _LONG_SILENCE = 2 * HOUR
 _NEAR = 3 * MINUTE

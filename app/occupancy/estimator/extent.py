@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from occupancy.estimator.events import last_active
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.phones import is_phone, pass_through
 from occupancy.estimator.triggers import Role, Trigger
 from occupancy.readings import MINUTE, Readings, Times
+from occupancy.sensors.kinds import Kind
 
 _NEAR = 3 * MINUTE
 _ELSEWHERE = 0.25  # of a trigger's changes

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from occupancy.estimator.clock import TICK, covered
-from occupancy.estimator.kinds import Kind
 from occupancy.readings import HOUR, Series, Times, Values
+from occupancy.sensors.kinds import Kind
 
 Number = TypeVar("Number", float, Values)
 

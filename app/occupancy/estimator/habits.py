@@ -6,11 +6,11 @@ from occupancy.estimator.clock import DAY_SLOTS, week_slots
 from occupancy.estimator.events import SHORTEST_TIMEOUT, Events, last_active
 from occupancy.estimator.exits import learn_exits
 from occupancy.estimator.extent import phones_belong, spans_rooms, times_of
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.phones import is_phone
-from occupancy.estimator.recognition import is_for_sleep
 from occupancy.estimator.triggers import NEVER, PATIENCE, Role, Trigger
 from occupancy.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values
+from occupancy.sensors.classify import is_for_sleep
+from occupancy.sensors.kinds import Kind
 
 # The shortest and the longest hold of a sensor that has never stuck.
 _HOLDS = {

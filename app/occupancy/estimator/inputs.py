@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from occupancy.estimator.kinds import Kind
 from occupancy.readings import Labels, Readings, Values, Vectors
+from occupancy.sensors.kinds import Kind
 
 
 @dataclass(frozen=True, slots=True)

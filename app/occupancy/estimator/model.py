@@ -12,13 +12,13 @@ from occupancy.estimator.candour import Flag
 from occupancy.estimator.clock import DAY_SLOTS
 from occupancy.estimator.counting import Counter
 from occupancy.estimator.judgement import Judge, Lesson, proofs_of
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.odds import chance
 from occupancy.estimator.senses import Senses
 from occupancy.estimator.states import Pooling, States
 from occupancy.estimator.wording import describe_state
 from occupancy.mixture import Mixture
 from occupancy.readings import Values
+from occupancy.sensors.kinds import Kind
 
 # A stored model also depends on the constants that turn its signs into an answer: changing those changes the format.
 FORMAT = 1

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.triggers import Trigger
 from occupancy.readings import MINUTE, Series, Times
+from occupancy.sensors.kinds import Kind
 
 _AWAY_SHARE = 0.03  # a tablet or a printer is hardly ever away
 _LAG, _IN_STEP = 15 * MINUTE, 0.8

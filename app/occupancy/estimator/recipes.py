@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.signs import Mix, Shape, Sign
+from occupancy.sensors.kinds import Kind
 
 
 def _level(mix: Mix, trust: float) -> Sign:

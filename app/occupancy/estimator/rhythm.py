@@ -6,8 +6,8 @@ import numpy as np
 
 from occupancy.estimator.clock import DAY_SLOTS, NO_SLOT, WEEK_SLOTS
 from occupancy.estimator.odds import log_odds
-from occupancy.estimator.recognition import is_for_sleep
 from occupancy.readings import Times, Values
+from occupancy.sensors.classify import is_for_sleep
 
 HOURS = np.arange(WEEK_SLOTS) % DAY_SLOTS / 2 + 0.25
 WEEKEND = np.arange(WEEK_SLOTS) >= 5 * DAY_SLOTS

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from occupancy.estimator.clock import NO_SLOT, week_slots
 from occupancy.estimator.events import Events
 from occupancy.estimator.gauges import Gauge, Windows
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.rooms import keep_busiest, weights_of
 from occupancy.estimator.signs import Sign
 from occupancy.estimator.silence import cut_off
 from occupancy.estimator.triggers import NEVER, State
 from occupancy.readings import Readings, Series, Times, Values, Vectors
+from occupancy.sensors.kinds import Kind
 
 NO_READINGS = Series.of([], [])
 _LARGEST = 40.0

@@ -13,13 +13,13 @@ from occupancy.estimator.exits import SEVERAL_ROOMS
 from occupancy.estimator.gauges import Gauge, Past, Windows
 from occupancy.estimator.habits import calibrate_trigger, learn_events
 from occupancy.estimator.inputs import TrainingData, TrainingOptions
-from occupancy.estimator.kinds import OF_PEOPLE, TRIGGERS, Kind
 from occupancy.estimator.phones import is_carried
-from occupancy.estimator.recognition import sensor_kind, stated_kind
 from occupancy.estimator.rooms import find_rooms, weights_of
 from occupancy.estimator.senses import NO_READINGS, Senses
 from occupancy.estimator.unmanned import has_cycles, on_a_timer, switches_among
 from occupancy.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values, Vectors
+from occupancy.sensors.classify import sensor_kind, stated_kind
+from occupancy.sensors.kinds import OF_PEOPLE, TRIGGERS, Kind
 
 MAX_ROWS = 12_000
 LEAST_HISTORY = 6 * HOUR

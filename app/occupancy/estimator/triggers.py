@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from occupancy.estimator.kinds import Kind
 from occupancy.readings import DAY, HOUR, Series, Times
+from occupancy.sensors.kinds import Kind
 
 NEVER = -1e18
 PATIENCE = 5 * DAY  # how long a reading holds: a hub that records changes only is silent while a room is unused

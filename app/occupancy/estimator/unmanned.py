@@ -7,8 +7,8 @@ import numpy as np
 
 from occupancy.estimator.calibration import EVEN_SHARE, parting_point
 from occupancy.estimator.gauges import REST_RANK
-from occupancy.estimator.kinds import OF_PEOPLE, Kind
 from occupancy.readings import DAY, HOUR, MINUTE, Readings, Series, Times, Values
+from occupancy.sensors.kinds import OF_PEOPLE, Kind
 
 _NEXT_ROW = 20 * MINUTE
 _LEAP = 3.0  # a lamp multiplies the light at least this much at once, and the sun seldom does

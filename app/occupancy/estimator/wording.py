@@ -3,10 +3,10 @@
 import numpy as np
 
 from occupancy.estimator.events import HANDLED, INSIDE, SEEN
-from occupancy.estimator.kinds import Kind
 from occupancy.estimator.senses import Senses
 from occupancy.estimator.signs import EVEN, Shape
 from occupancy.readings import Values
+from occupancy.sensors.kinds import Kind
 
 Phrase = tuple[str, str]  # a subject, and what is said of it
 

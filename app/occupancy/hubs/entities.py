@@ -5,9 +5,9 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from occupancy.hubs.duty import Duty
+from occupancy.hubs.connection import Duty
 from occupancy.hubs.names import Entities, slug
-from occupancy.spaces.answering.predictions import Row
+from occupancy.spaces.inference.predictions import Row
 from occupancy.store.entity_names import add_entity_name, delete_entity_name, load_entity_names
 from occupancy.store.spaces import space_names
 

@@ -6,9 +6,10 @@ from math import isnan, nan
 
 from occupancy.errors import NotFoundError
 from occupancy.readings import Readings, Series, now
-from occupancy.spaces.intake.recording import record_readings
+from occupancy.readings.times import LATEST
+from occupancy.spaces.ingest.recording import record_readings
 from occupancy.spaces.service import Service
-from occupancy.store.readings import LATEST, load_readings
+from occupancy.store.readings import load_readings
 from occupancy.store.sensors import load_sensors
 
 

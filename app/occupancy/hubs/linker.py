@@ -9,8 +9,8 @@ from typing import TypeAlias
 from sqlalchemy import Connection
 
 from occupancy.errors import UnavailableError
-from occupancy.hubs.changes import Changes
-from occupancy.hubs.duty import Duty, Ending
+from occupancy.hubs.connection import Duty, Ending
+from occupancy.spaces.inference.changes import Changes
 from occupancy.spaces.service import Service
 from occupancy.store.link_lock import LinkLock
 from occupancy.store.links import Feed, Hub, Link, list_feeds, list_links, set_link_status

@@ -12,6 +12,7 @@ MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 MAX_TIME_AHEAD = DAY  # further than any wrong time zone could put a reading
+EARLIEST, LATEST = -(2**62), 2**62
 
 _EPOCH = datetime(1970, 1, 1)  # noqa: DTZ001 - naive, so that isoformat() adds no offset before our "Z"
 _UTC_NUMPY = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NAIVE_UTC | orjson.OPT_UTC_Z

@@ -33,8 +33,8 @@ from occupancy.api.gate import Gate
 from occupancy.api.identity import DOCS_ASSETS
 from occupancy.api.problems import EXPECTED, RESPONSES, problem
 from occupancy.api.traffic import Traffic
-from occupancy.hubs.changes import Changes
 from occupancy.hubs.linker import Linker
+from occupancy.spaces.inference.changes import Changes
 from occupancy.spaces.service import Service
 from occupancy.web import files, history, session
 from occupancy.web.identity import identify

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from occupancy.errors import NotFoundError
 from occupancy.spaces.fields import Timestamp, View
-from occupancy.spaces.intake.report import UploadReport
+from occupancy.spaces.ingest.report import UploadReport
 from occupancy.spaces.maintenance.health import Condition, Health, assess_sensors, unexamined
 from occupancy.spaces.service import Service
 from occupancy.store import spaces

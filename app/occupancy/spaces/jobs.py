@@ -7,8 +7,8 @@ from sqlalchemy import Connection
 
 from occupancy.errors import BusyError, ConflictError
 from occupancy.spaces.fields import Timestamp, View
-from occupancy.spaces.learning.basis import Basis
 from occupancy.spaces.service import Service
+from occupancy.spaces.training.basis import Basis
 from occupancy.store import jobs
 from occupancy.store.jobs import Job, Status
 from occupancy.store.sensors import load_sensors

@@ -7,9 +7,9 @@ from sqlalchemy import Connection
 
 from occupancy.errors import NotFoundError, UnavailableError
 from occupancy.settings import Settings
-from occupancy.spaces.answering.live import LiveSpaces
-from occupancy.spaces.intake.groups import Groups
-from occupancy.spaces.intake.handovers import Handovers
+from occupancy.spaces.inference.live import LiveSpaces
+from occupancy.spaces.ingest.groups import Groups
+from occupancy.spaces.ingest.handovers import Handovers
 from occupancy.store.database import Database
 from occupancy.store.queue import Queue
 from occupancy.store.spaces import Space, get_space, lock_space

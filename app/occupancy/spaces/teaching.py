@@ -10,8 +10,8 @@ from occupancy import estimator
 from occupancy.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
 from occupancy.formats import Skip, Upload
 from occupancy.readings import DAY, HOUR, Labels, iso_time
-from occupancy.spaces.answering.served import ServedModel
 from occupancy.spaces.fields import Timestamp, View
+from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.service import Service
 from occupancy.store import labels as stored
 from occupancy.store.readings import load_periods

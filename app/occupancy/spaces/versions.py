@@ -10,8 +10,8 @@ from occupancy.errors import ConflictError
 from occupancy.estimator import Model
 from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.jobs import FlagView
-from occupancy.spaces.learning.basis import Basis
 from occupancy.spaces.service import Service
+from occupancy.spaces.training.basis import Basis
 from occupancy.store import versions
 from occupancy.store.sensors import load_sensors
 from occupancy.store.spaces import Space, update_space

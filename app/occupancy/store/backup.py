@@ -13,9 +13,9 @@ from sqlalchemy import Connection, Table, delete, func, insert, select, text, up
 
 from occupancy.errors import ConflictError
 from occupancy.store.backup_file import reading_backup, writing_backup
-from occupancy.store.census import survey_spaces
 from occupancy.store.database import Database, outages_reported, row_batches
 from occupancy.store.migrate import head_revision, migrate, stored_revision
+from occupancy.store.statistics import survey_spaces
 from occupancy.store.tables import api_keys, jobs, links, marks, metadata, sign_ins, spaces, versions
 
 _TABLES = [table for table in metadata.sorted_tables if table not in (marks, sign_ins)]

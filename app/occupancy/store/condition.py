@@ -7,7 +7,7 @@ from sqlalchemy import text
 
 from occupancy.errors import UnavailableError
 from occupancy.store.database import Database
-from occupancy.store.marks import clear_mark, set_mark
+from occupancy.store.metadata import clear_mark, set_mark
 
 MIN_FREE_BYTES = 4 * 2**20
 _TRIAL_BYTES = 2**18  # more than a model takes

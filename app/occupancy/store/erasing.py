@@ -2,9 +2,10 @@
 
 from sqlalchemy import Connection, delete, select
 
+from occupancy.readings.times import LATEST
 from occupancy.store.chunks import merge_into_chunks, read_chunks
 from occupancy.store.packing import unpack_readings
-from occupancy.store.readings import LATEST, add_readings
+from occupancy.store.readings import add_readings
 from occupancy.store.sensors import Sensor, update_sensor
 from occupancy.store.tables import chunks, sensors, vectors
 

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, func, inspect, select, text
 
 from occupancy.errors import ConflictError
 from occupancy.store.database import Database, outages_reported
-from occupancy.store.marks import get_mark, set_mark
+from occupancy.store.metadata import get_mark, set_mark
 
 if TYPE_CHECKING:
     from alembic.config import Config

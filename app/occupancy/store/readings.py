@@ -9,12 +9,12 @@ from sqlalchemy import Connection
 
 from occupancy.readings import DAY, Readings, Series, Times
 from occupancy.readings.series import UnitSpans, merge_units
+from occupancy.readings.times import EARLIEST, LATEST
 from occupancy.readings.units import in_unit, room_scale, standard_unit
 from occupancy.store.chunks import merge_into_chunks, page_end, read_chunks
 from occupancy.store.journal import clear_journal, read_journal
 from occupancy.store.sensors import Sensor, add_sensor, load_sensors, newest_time, update_sensor
 
-EARLIEST, LATEST = -(2**62), 2**62
 _FEWEST_TO_TELL = 24  # a live reading with no unit is in the one that its sensor last reported
 
 

@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 
 from occupancy.errors import NotFoundError, UnavailableError
-from occupancy.spaces.learning.training import fail_job, run_job
 from occupancy.spaces.service import Service
+from occupancy.spaces.training.job import fail_job, run_job
 from occupancy.store.condition import check_writable
 from occupancy.store.jobs import UNFINISHED, get_job, update_job
 

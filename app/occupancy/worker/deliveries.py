@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from occupancy.spaces.service import Service
 from occupancy.store.jobs import UNFINISHED, list_jobs
-from occupancy.store.presence import Presence
 from occupancy.store.queue import take_over
+from occupancy.store.worker_liveness import Presence
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from occupancy.settings import Settings
 from occupancy.spaces.maintenance.upkeep import run_upkeep
 from occupancy.spaces.service import Service
 from occupancy.store.migrate import migrate
-from occupancy.store.presence import Presence, presence_in
 from occupancy.store.queue import start_consuming, watch_for_jobs
+from occupancy.store.worker_liveness import Presence, presence_in
 from occupancy.worker.attempts import Attempts
 from occupancy.worker.deliveries import Takeover, redeliver
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from occupancy.estimator import Kind, sensor_kind
 from occupancy.hubs.home_assistant.session import Session
 from occupancy.hubs.names import PREFIX
 from occupancy.readings import Series
+from occupancy.sensors.classify import sensor_kind
+from occupancy.sensors.kinds import Kind
 from occupancy.store.links import Feed
 
 Entry: TypeAlias = dict[str, Any]

@@ -9,7 +9,7 @@ import numpy as np
 
 from occupancy.errors import NotFoundError, TooLargeError
 from occupancy.formats.home_assistant import read_history
-from occupancy.hubs.duty import Duty, until_one_ends
+from occupancy.hubs.connection import Duty, until_one_ends
 from occupancy.hubs.home_assistant.areas import read_areas
 from occupancy.hubs.home_assistant.history import await_recorder, copy_history, mark_synced
 from occupancy.hubs.home_assistant.registry import RegistryWatch
@@ -17,7 +17,7 @@ from occupancy.hubs.home_assistant.renaming import track_ids
 from occupancy.hubs.home_assistant.session import Inbox, Session, open_session
 from occupancy.hubs.latest import end_readings, latest_readings
 from occupancy.readings import SECOND, Readings, now
-from occupancy.spaces.intake.recording import record_readings
+from occupancy.spaces.ingest.recording import record_readings
 from occupancy.store.links import Feed
 
 # How often the marks move up, and the areas are searched for entities that have become useful.

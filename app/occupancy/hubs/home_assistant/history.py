@@ -8,7 +8,7 @@ from occupancy.formats.home_assistant import read_history
 from occupancy.hubs.home_assistant.session import Session
 from occupancy.hubs.names import PREFIX
 from occupancy.readings import DAY, HOUR, MINUTE, Readings, iso_time, merge_readings, now
-from occupancy.spaces.intake.recording import record_readings
+from occupancy.spaces.ingest.recording import record_readings
 from occupancy.spaces.jobs import queue_training
 from occupancy.spaces.service import Service
 from occupancy.store.links import Feed, update_feed

@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 
 from occupancy.errors import UnauthorizedError, UnavailableError
-from occupancy.hubs.duty import Ending, until_one_ends
+from occupancy.hubs.connection import Ending, until_one_ends
 from occupancy.hubs.entities import Answer, Publisher
 from occupancy.hubs.home_assistant.session import open_session
 from occupancy.hubs.names import Entities

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from occupancy.hubs.duty import until_one_ends
+from occupancy.hubs.connection import until_one_ends
 from occupancy.hubs.home_assistant.session import Inbox, Session
 
 _TELLING = {"entity_id", "area_id", "device_id", "disabled_by"}

@@ -13,7 +13,7 @@ from occupancy.hubs.mqtt.messages import Message, TopicReader
 from occupancy.readings import Readings, merge_readings
 from occupancy.readings.names import MAX_NAME_LENGTH
 from occupancy.readings.times import MAX_TIME_AHEAD
-from occupancy.spaces.intake.recording import record_readings
+from occupancy.spaces.ingest.recording import record_readings
 from occupancy.spaces.service import Service
 
 MAX_WAITING_MESSAGES = 20_000

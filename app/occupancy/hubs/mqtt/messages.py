@@ -10,13 +10,14 @@ import numpy as np
 import orjson
 
 from occupancy.errors import InvalidInputError, TooLargeError
-from occupancy.estimator import Kind, sensor_kind
 from occupancy.formats import MAX_SENSORS, ReadOptions, read_upload, read_value
 from occupancy.formats.home_assistant import read_history
 from occupancy.formats.zigbee2mqtt import read_payload
 from occupancy.hubs.home_assistant.areas import SENSING_DOMAINS
 from occupancy.hubs.names import PREFIX
 from occupancy.readings import SECOND, Readings, Series, sensor_name
+from occupancy.sensors.classify import sensor_kind
+from occupancy.sensors.kinds import Kind
 from occupancy.store.links import Feed
 
 Format: TypeAlias = Literal["zigbee2mqtt", "statestream", "plain"]

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from occupancy.hubs.duty import Ending, until_one_ends
+from occupancy.hubs.connection import Ending, until_one_ends
 from occupancy.hubs.entities import Answer, Publisher
 from occupancy.hubs.mqtt.broker import open_client
 from occupancy.hubs.names import PREFIX, Entities, fingerprint

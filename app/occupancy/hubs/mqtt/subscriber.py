@@ -8,8 +8,7 @@ from itertools import chain
 import aiomqtt
 from paho.mqtt.matcher import MQTTMatcher
 
-from occupancy.hubs.changes import Changes
-from occupancy.hubs.duty import FAREWELL_SECONDS, Duty, Ending, until_one_ends
+from occupancy.hubs.connection import FAREWELL_SECONDS, Duty, Ending, until_one_ends
 from occupancy.hubs.latest import latest_readings
 from occupancy.hubs.mqtt.backlog import Backlog
 from occupancy.hubs.mqtt.broker import open_client
@@ -17,6 +16,7 @@ from occupancy.hubs.mqtt.ending import end_topics
 from occupancy.hubs.mqtt.messages import MAX_PAYLOAD_BYTES, Message, TopicReader
 from occupancy.hubs.names import PREFIX
 from occupancy.readings import now
+from occupancy.spaces.inference.changes import Changes
 from occupancy.spaces.service import Service
 from occupancy.store.links import Feed, Link
 

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from occupancy.estimator import Kind
 from occupancy.readings import DAY, HOUR, Readings, Series, iso_time, now
 from occupancy.readings.units import conversion, in_unit, standard_unit
-from occupancy.spaces.intake.report import LABEL, PREDICTION, kind_of
-from occupancy.spaces.maintenance.faults import HABIT_PERIOD, Fault, find_faults
+from occupancy.sensors.faults import HABIT_PERIOD, Fault, find_faults
+from occupancy.sensors.kinds import Kind
+from occupancy.spaces.ingest.report import LABEL, PREDICTION, kind_of
 from occupancy.store.readings import load_readings
 from occupancy.store.sensors import Sensor, newest_time
 from occupancy.store.spaces import Space

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from occupancy.readings import DAY, iso_time
-from occupancy.spaces.learning.basis import Basis
+from occupancy.spaces.training.basis import Basis
 from occupancy.store.jobs import Job
 from occupancy.store.versions import Version
 

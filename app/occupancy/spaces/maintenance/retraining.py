@@ -5,14 +5,15 @@ from itertools import takewhile
 
 from sqlalchemy import Connection
 
-from occupancy.estimator import Kind, novelty
+from occupancy.estimator import novelty
 from occupancy.readings import DAY, HOUR, MINUTE
-from occupancy.spaces.answering.served import ServedModel
-from occupancy.spaces.learning.basis import Basis, first_name, input_sensors
-from occupancy.spaces.learning.promotion import ROLLBACK_HOLD
+from occupancy.readings.times import EARLIEST
+from occupancy.sensors.kinds import Kind
+from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.maintenance.health import Condition
+from occupancy.spaces.training.basis import Basis, first_name, input_sensors
+from occupancy.spaces.training.promotion import ROLLBACK_HOLD
 from occupancy.store.jobs import UNFINISHED, Job, list_jobs
-from occupancy.store.readings import EARLIEST
 from occupancy.store.sensors import Sensor
 from occupancy.store.spaces import Space
 from occupancy.store.upkeep import Memo

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from occupancy.estimator import Kind
 from occupancy.readings import MINUTE, Readings, Times
+from occupancy.sensors.kinds import Kind
 
 TIMEOUT_MINUTES = 15
 

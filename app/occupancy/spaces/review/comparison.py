@@ -8,16 +8,17 @@ from sqlalchemy import Connection
 from occupancy.errors import ConflictError, InvalidInputError, TooLargeError
 from occupancy.estimator import LOOKBACK
 from occupancy.readings import DAY, MINUTE, Labels, Readings, Times, iso_time
-from occupancy.spaces.answering.served import ServedModel
+from occupancy.readings.times import EARLIEST, LATEST
 from occupancy.spaces.fields import Timestamp, View
-from occupancy.spaces.intake.report import LABEL, kind_of
-from occupancy.spaces.learning.basis import Basis, input_sensors
-from occupancy.spaces.learning.dataset import labels_from
-from occupancy.spaces.learning.scoring import States, Truth, states_of
+from occupancy.spaces.inference.served import ServedModel
+from occupancy.spaces.ingest.report import LABEL, kind_of
 from occupancy.spaces.review.baseline import TIMEOUT_MINUTES, motion_timeout
 from occupancy.spaces.service import Service
+from occupancy.spaces.training.basis import Basis, input_sensors
+from occupancy.spaces.training.dataset import labels_from
+from occupancy.spaces.training.scoring import States, Truth, states_of
 from occupancy.store.labels import list_labels, load_labels
-from occupancy.store.readings import EARLIEST, LATEST, load_readings
+from occupancy.store.readings import load_readings
 from occupancy.store.sensors import Sensor, load_sensors
 from occupancy.store.spaces import Space
 from occupancy.store.versions import get_version, list_versions

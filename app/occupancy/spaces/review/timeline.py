@@ -8,12 +8,11 @@ from sqlalchemy import Connection
 
 from occupancy.estimator import LOOKBACK, predict
 from occupancy.readings import DAY, SECOND, Series, Times, Values, now
+from occupancy.readings.times import EARLIEST, LATEST
 from occupancy.readings.units import in_unit
-from occupancy.spaces.answering.served import ServedModel
 from occupancy.spaces.fields import Timestamp, View
-from occupancy.spaces.intake.report import LABEL, kind_of
-from occupancy.spaces.learning.basis import input_sensors
-from occupancy.spaces.learning.dataset import labels_from
+from occupancy.spaces.inference.served import ServedModel
+from occupancy.spaces.ingest.report import LABEL, kind_of
 from occupancy.spaces.review.baseline import motion_timeout
 from occupancy.spaces.review.reduction import (
     Grid,
@@ -25,8 +24,10 @@ from occupancy.spaces.review.reduction import (
     with_gaps,
 )
 from occupancy.spaces.service import Service
+from occupancy.spaces.training.basis import input_sensors
+from occupancy.spaces.training.dataset import labels_from
 from occupancy.store.labels import load_labels
-from occupancy.store.readings import EARLIEST, LATEST, load_readings
+from occupancy.store.readings import load_readings
 from occupancy.store.sensors import Sensor, load_sensors, newest_time
 
 MAX_TRACES = 40

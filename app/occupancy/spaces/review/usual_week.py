@@ -9,8 +9,8 @@ from pydantic import Field
 from occupancy.errors import ConflictError
 from occupancy.estimator import predict
 from occupancy.readings import DAY, MINUTE, SECOND
-from occupancy.spaces.answering.served import ServedModel
 from occupancy.spaces.fields import Timestamp, View
+from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.review.reduction import Steps, listed, mean_by_step, occupied_shares
 from occupancy.spaces.service import Service
 from occupancy.store.sensors import load_sensors, newest_time

@@ -10,16 +10,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, model_validator
 
-from occupancy.estimator import Kind
 from occupancy.formats import MAX_SENSORS
 from occupancy.readings import sensor_name
 from occupancy.readings.names import MAX_NAME_LENGTH
+from occupancy.sensors.kinds import Kind
 from occupancy.spaces.editing import MAX_EXCLUSIONS, MAX_RETENTION_DAYS, Note
 from occupancy.spaces.fields import timezone_name
-from occupancy.spaces.intake.report import UploadReport
+from occupancy.spaces.ingest.report import UploadReport
 from occupancy.spaces.jobs import FlagView
-from occupancy.spaces.learning.basis import Basis
 from occupancy.spaces.teaching import MAX_LABELS
+from occupancy.spaces.training.basis import Basis
 
 FORMAT, FORMAT_VERSION = "occupancy-space", 1
 MANIFEST, VECTORS = "space.json", "vectors"

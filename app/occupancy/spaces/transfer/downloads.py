@@ -14,7 +14,7 @@ from occupancy.errors import ConflictError
 from occupancy.estimator import LOOKBACK, predict
 from occupancy.formats import labels_csv, predictions_csv, readings_csv, vectors_csv
 from occupancy.formats.downloads import Answers
-from occupancy.spaces.answering.served import ServedModel
+from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.service import Service
 from occupancy.spaces.transfer.streams import Pieces, prepared
 from occupancy.store.chunks import page_end

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from occupancy.errors import TooLargeError
 from occupancy.formats import MAX_BODY_BYTES
 from occupancy.readings import Series
+from occupancy.readings.times import EARLIEST, LATEST
 from occupancy.spaces.service import Service
 from occupancy.spaces.transfer.archive import (
     MANIFEST,
@@ -24,7 +25,7 @@ from occupancy.spaces.transfer.archive import (
 )
 from occupancy.spaces.transfer.streams import Pieces, prepared
 from occupancy.store.labels import list_exclusions, list_labels
-from occupancy.store.readings import EARLIEST, LATEST, load_page
+from occupancy.store.readings import load_page
 from occupancy.store.sensors import Sensor, load_sensors
 from occupancy.store.spaces import Space
 from occupancy.store.upkeep import load_memo

@@ -6,12 +6,12 @@ from typing import Literal
 from sqlalchemy import Connection
 
 from occupancy.errors import InvalidInputError, TooLargeError
-from occupancy.estimator.kinds import Kind
-from occupancy.estimator.recognition import names_truth
 from occupancy.formats import MAX_SENSORS, ReadOptions, Upload, read_upload
 from occupancy.readings import Series, now, sensor_name
 from occupancy.readings.times import MAX_TIME_AHEAD
-from occupancy.spaces.intake.report import LABEL, UploadReport, report_upload
+from occupancy.sensors.classify import names_truth
+from occupancy.sensors.kinds import Kind
+from occupancy.spaces.ingest.report import LABEL, UploadReport, report_upload
 from occupancy.spaces.jobs import JobView, queue_training
 from occupancy.spaces.sensors import joined
 from occupancy.spaces.service import Service

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from occupancy.readings import DAY, MINUTE, Values, iso_time
-from occupancy.spaces.answering.served import ServedModel
-from occupancy.spaces.learning.basis import Basis
-from occupancy.spaces.learning.dataset import Dataset
-from occupancy.spaces.learning.liveliness import days_in_use, relative_life
-from occupancy.spaces.learning.scoring import States, Truth, states_of
-from occupancy.spaces.learning.screening import Screening
-from occupancy.spaces.maintenance.faults import Fault
+from occupancy.sensors.daily_activity import days_in_use, relative_life
+from occupancy.sensors.faults import Fault
+from occupancy.spaces.inference.served import ServedModel
+from occupancy.spaces.training.basis import Basis
+from occupancy.spaces.training.dataset import Dataset
+from occupancy.spaces.training.scoring import States, Truth, states_of
+from occupancy.spaces.training.screening import Screening
 
 _PATIENCE_DAYS, _PATIENCE_DAYS_IN_USE = 28, 10
 _STEP = 3 * MINUTE

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from occupancy.estimator import Kind
 from occupancy.readings import DAY, HOUR, MINUTE, Readings, Series, Times, iso_time
-from occupancy.store.readings import EARLIEST
+from occupancy.readings.times import EARLIEST
+from occupancy.sensors.kinds import Kind
 
 HABIT_PERIOD = 28 * DAY
 

@@ -4,13 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from occupancy.estimator import SEVERAL_ROOMS, TRIGGERS, Kind, TrainingData, sensor_kind
+from occupancy.estimator import SEVERAL_ROOMS, TrainingData
 from occupancy.readings import DAY, Series, Values
-from occupancy.spaces.learning.basis import Basis
-from occupancy.spaces.learning.dataset import Dataset
-from occupancy.spaces.learning.liveliness import daily_life
-from occupancy.spaces.maintenance.faults import HABIT_PERIOD, Fault, find_faults, frozen_spells
-from occupancy.store.readings import LATEST
+from occupancy.readings.times import LATEST
+from occupancy.sensors.classify import sensor_kind
+from occupancy.sensors.daily_activity import daily_life
+from occupancy.sensors.faults import HABIT_PERIOD, Fault, find_faults, frozen_spells
+from occupancy.sensors.kinds import TRIGGERS, Kind
+from occupancy.spaces.training.basis import Basis
+from occupancy.spaces.training.dataset import Dataset
 
 _MAX_DAYS = 3660
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import Connection
 
-from occupancy.estimator import LOOKBACK, Kind, TrainingData, TrainingOptions
+from occupancy.estimator import LOOKBACK, TrainingData, TrainingOptions
 from occupancy.readings import DAY, Labels, Readings, Series, Values, Vectors, merge_readings
+from occupancy.readings.times import EARLIEST
 from occupancy.readings.units import in_unit, standard_unit
-from occupancy.spaces.intake.report import LABEL
-from occupancy.spaces.learning.basis import input_sensors
+from occupancy.sensors.kinds import Kind
+from occupancy.spaces.ingest.report import LABEL
+from occupancy.spaces.training.basis import input_sensors
 from occupancy.store.labels import list_exclusions, load_labels
-from occupancy.store.readings import EARLIEST, load_periods, load_readings
+from occupancy.store.readings import load_periods, load_readings
 from occupancy.store.sensors import Sensor, load_sensors, newest_time
 from occupancy.store.spaces import Space
 from occupancy.store.vectors import load_vectors

@@ -12,11 +12,11 @@ from occupancy.errors import NotFoundError, OccupancyError, UnavailableError
 from occupancy.formats import ReadOptions, Upload, read_upload
 from occupancy.readings import MINUTE, Labels, Readings, Series, now
 from occupancy.readings.times import MAX_TIME_AHEAD
-from occupancy.spaces.answering.early import CLOCK_SKEW
-from occupancy.spaces.answering.live import LiveSpace
-from occupancy.spaces.intake.groups import Group
-from occupancy.spaces.intake.report import LABEL, UploadReport, report_upload
-from occupancy.spaces.intake.uploads import store_upload, under_present_names
+from occupancy.spaces.inference.early import CLOCK_SKEW
+from occupancy.spaces.inference.live import LiveSpace
+from occupancy.spaces.ingest.groups import Group
+from occupancy.spaces.ingest.report import LABEL, UploadReport, report_upload
+from occupancy.spaces.ingest.uploads import store_upload, under_present_names
 from occupancy.spaces.service import Service
 from occupancy.store.journal import append_journal
 from occupancy.store.readings import Added, add_readings

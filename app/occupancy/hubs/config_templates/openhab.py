@@ -3,8 +3,8 @@
 import json
 import re
 
+from occupancy.hubs.config_templates.subject import KEY_PLACEHOLDER, Subject
 from occupancy.hubs.names import slug
-from occupancy.hubs.paste.subject import KEY_PLACEHOLDER, Subject
 
 
 def render(subject: Subject) -> str:

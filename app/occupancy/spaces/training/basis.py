@@ -7,7 +7,7 @@ import orjson
 from sqlalchemy import Connection
 
 from occupancy.readings import Series, now
-from occupancy.spaces.intake.report import LABEL, PREDICTION, kind_of
+from occupancy.spaces.ingest.report import LABEL, PREDICTION, kind_of
 from occupancy.store.labels import list_exclusions, list_labels
 from occupancy.store.sensors import Sensor, newest_time
 from occupancy.store.spaces import Space

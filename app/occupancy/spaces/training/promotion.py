@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from occupancy.readings import DAY, Readings
-from occupancy.spaces.learning.basis import Basis, first_name
-from occupancy.spaces.learning.trial import Trial
+from occupancy.spaces.training.basis import Basis, first_name
+from occupancy.spaces.training.trial import Trial
 from occupancy.store.spaces import Space
 
 ROLLBACK_HOLD = 7 * DAY

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from occupancy.estimator import Kind
 from occupancy.readings import DAY, MINUTE, Readings, Series, Times, Values
+from occupancy.sensors.kinds import Kind
 
 _STEP = 15 * MINUTE
 _STEPS_A_DAY = DAY // _STEP

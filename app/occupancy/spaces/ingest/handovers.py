@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from occupancy.formats import MAX_SENSORS, Skip, Upload
-from occupancy.store.readings import EARLIEST, LATEST
+from occupancy.readings.times import EARLIEST, LATEST
 
 _MAX_NAMES = 4 * MAX_SENSORS  # former names count, and so do those of refused uploads
 _NEVER = (LATEST, EARLIEST)

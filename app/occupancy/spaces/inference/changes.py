@@ -13,7 +13,7 @@ import numpy as np
 from occupancy.errors import NotFoundError, UnavailableError
 from occupancy.estimator import predict
 from occupancy.readings import DAY, MINUTE, iso_time, now
-from occupancy.spaces.answering.predictions import Question, Row, predict_from_memory, predict_one
+from occupancy.spaces.inference.predictions import Question, Row, predict_from_memory, predict_one
 from occupancy.spaces.service import Service
 from occupancy.store.spaces import space_names
 

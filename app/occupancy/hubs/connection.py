@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import Any
 
 from occupancy.errors import OccupancyError, UnauthorizedError, UnavailableError
-from occupancy.hubs.changes import Changes
+from occupancy.spaces.inference.changes import Changes
 from occupancy.spaces.service import Service
 from occupancy.store.links import Feed, Link
 

@@ -4,9 +4,8 @@ from sqlalchemy import Connection
 
 from occupancy.estimator import Tracker
 from occupancy.readings import MINUTE, Readings, merge_readings, now
-from occupancy.readings.times import MAX_TIME_AHEAD
-from occupancy.spaces.answering.served import ServedModel
-from occupancy.store.readings import EARLIEST, LATEST
+from occupancy.readings.times import EARLIEST, LATEST, MAX_TIME_AHEAD
+from occupancy.spaces.inference.served import ServedModel
 
 CLOCK_SKEW = MINUTE  # a hub's clock may run this far ahead of ours, and its newest reading counts all the same
 

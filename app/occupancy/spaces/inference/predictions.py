@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 from occupancy.estimator import Tracker
 from occupancy.readings import iso_time
-from occupancy.spaces.answering.live import LiveSpace
-from occupancy.spaces.answering.served import Overlay, ServedModel
+from occupancy.spaces.inference.live import LiveSpace
+from occupancy.spaces.inference.served import Overlay, ServedModel
 from occupancy.spaces.service import Service
 
 Row: TypeAlias = dict[str, Any]

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
-from occupancy.estimator import Kind
 from occupancy.hubs.names import slug
+from occupancy.sensors.kinds import Kind
 from occupancy.spaces import catalog
 from occupancy.spaces.catalog import SensorView
-from occupancy.spaces.intake.report import LABEL, PREDICTION
-from occupancy.spaces.learning.basis import first_name
+from occupancy.spaces.ingest.report import LABEL, PREDICTION
 from occupancy.spaces.service import Service
+from occupancy.spaces.training.basis import first_name
 from occupancy.store.spaces import list_spaces
 
 KEY_PLACEHOLDER = "YOUR_API_KEY"

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from occupancy.estimator import predict
 from occupancy.readings import MINUTE, Labels, Readings, Times
-from occupancy.spaces.answering.served import ServedModel
+from occupancy.spaces.inference.served import ServedModel
 
 States = NDArray[np.int8]  # 1 occupied, 0 empty, -1 no answer
 

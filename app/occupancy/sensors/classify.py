@@ -6,10 +6,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from occupancy.estimator import vocabulary
-from occupancy.estimator.kinds import Kind
 from occupancy.readings import HOUR, MINUTE, Series, Values
 from occupancy.readings.units import standard_unit
+from occupancy.sensors import keywords
+from occupancy.sensors.kinds import Kind
 
 
 def sensor_kind(name: str, series: Series) -> Kind:
@@ -36,63 +36,59 @@ def stated_kind(name: str, series: Series) -> Kind:
 
 def names_truth(name: str) -> bool:
     """As `occupancy_label` does, and `label_printer_power` does not."""
-    return _last_named(_plain(name), vocabulary.WORDS | {Kind.IGNORED: vocabulary.TRUTH}) is Kind.IGNORED
+    return _last_named(_plain(name), keywords.WORDS | {Kind.IGNORED: keywords.TRUTH}) is Kind.IGNORED
 
 
 def is_for_sleep(name: str) -> bool:
-    return _says(_plain(name), vocabulary.SLEEP)
+    return _says(_plain(name), keywords.SLEEP)
 
 
 @lru_cache(maxsize=4096)
 def _declared_kind(name: str, unit: str | None, device_class: str | None) -> Kind:
     text = _plain(name)
     named = (
-        Kind.IGNORED
-        if names_truth(name)
-        else _last_named(text, vocabulary.WORDS) or _last_named(text, vocabulary.THINGS)
+        Kind.IGNORED if names_truth(name) else _last_named(text, keywords.WORDS) or _last_named(text, keywords.THINGS)
     )
-    by_class = _listed(device_class, vocabulary.DEVICE_CLASSES)
-    by_unit = _listed(unit and standard_unit(unit), vocabulary.UNITS)
-    by_domain = _listed(name.partition(".")[0] if "." in name else None, vocabulary.DOMAINS)
+    by_class = _listed(device_class, keywords.DEVICE_CLASSES)
+    by_unit = _listed(unit and standard_unit(unit), keywords.UNITS)
+    by_domain = _listed(name.partition(".")[0] if "." in name else None, keywords.DOMAINS)
     kind = by_class or by_domain or by_unit or named or (Kind.CO2 if unit == "ppm" else Kind.UNKNOWN)
     elsewhere = kind is Kind.DEVICE_COUNT and name.startswith("zone.") and name != "zone.home"
     if by_domain is Kind.IGNORED or elsewhere or _is_ruled_out(text, kind, classed=bool(by_class)):
         return Kind.IGNORED
     if kind in (Kind.DOOR, Kind.CONTACT):
-        if _says(text, vocabulary.FURNITURE):
+        if _says(text, keywords.FURNITURE):
             return Kind.CONTACT
-        if named is Kind.WINDOW and not _says(text, vocabulary.WORDS[Kind.DOOR]):
+        if named is Kind.WINDOW and not _says(text, keywords.WORDS[Kind.DOOR]):
             return named  # Zigbee2MQTT gives the class "door" to every contact
-        if kind is Kind.DOOR or _says(text, vocabulary.WORDS[Kind.DOOR]):
+        if kind is Kind.DOOR or _says(text, keywords.WORDS[Kind.DOOR]):
             return (
-                Kind.OUTSIDE_DOOR
-                if _says(text, vocabulary.WAY_OUT) and not _says(text, vocabulary.INDOORS)
-                else Kind.DOOR
+                Kind.OUTSIDE_DOOR if _says(text, keywords.WAY_OUT) and not _says(text, keywords.INDOORS) else Kind.DOOR
             )
         return kind
     if kind is Kind.PRESENCE and named is Kind.MOTION and _is_radar(text):
         return kind
     if kind is Kind.PRESENCE and named in (Kind.MOTION, Kind.PRESSURE_MAT):
         return named  # hubs give the class "occupancy" to plain infrared sensors too
-    if kind is Kind.MOTION and not by_class and _says(text, vocabulary.WORDS[Kind.PRESENCE]):
+    if kind is Kind.MOTION and not by_class and _says(text, keywords.WORDS[Kind.PRESENCE]):
         return Kind.PRESENCE
-    return Kind.IGNORED if kind is not Kind.OUTSIDE_DOOR and _says(text, vocabulary.OUTDOORS) else kind
+    return Kind.IGNORED if kind is not Kind.OUTSIDE_DOOR and _says(text, keywords.OUTDOORS) else kind
 
 
 def _is_ruled_out(text: str, kind: Kind, *, classed: bool) -> bool:
     """Its name says that it tells of something other than people."""
-    says = partial(_says, vocabulary.HARMLESS.sub("", text))
-    if says(vocabulary.HOUSEKEEPING) or (says(vocabulary.GENERATION) and not says(vocabulary.CONSUMPTION)):
+    says = partial(_says, keywords.HARMLESS.sub("", text))
+    if says(keywords.HOUSEKEEPING) or (says(keywords.GENERATION) and not says(keywords.CONSUMPTION)):
         return True
-    if says(vocabulary.UNLESS_METERED) and kind not in (Kind.ENERGY, Kind.POWER):
+    if says(keywords.UNLESS_METERED) and kind not in (Kind.ENERGY, Kind.POWER):
         return True
-    astray = says(vocabulary.NO_PERSON) or (not classed and says(vocabulary.NO_DETECTION))
+    astray = says(keywords.NO_PERSON) or (not classed and says(keywords.NO_DETECTION))
     return astray and kind in (Kind.MOTION, Kind.PRESENCE, Kind.UNKNOWN)
 
 
 def _is_radar(text: str) -> bool:
     """As `presence_lite_occupancy` is, and `presence_one_pir` is not."""
-    return _last_named(text.replace("_occupancy", ""), vocabulary.WORDS) is Kind.PRESENCE
+    return _last_named(text.replace("_occupancy", ""), keywords.WORDS) is Kind.PRESENCE
 
 
 def _plain(name: str) -> str:

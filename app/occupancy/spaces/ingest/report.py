@@ -2,9 +2,10 @@
 
 from pydantic import Field
 
-from occupancy.estimator import Kind, sensor_kind
 from occupancy.formats import Upload
 from occupancy.readings import Series
+from occupancy.sensors.classify import sensor_kind
+from occupancy.sensors.kinds import Kind
 from occupancy.spaces.fields import Timestamp, View
 from occupancy.store.readings import Added
 from occupancy.store.sensors import Sensor

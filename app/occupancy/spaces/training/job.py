@@ -8,14 +8,14 @@ from dataclasses import asdict, dataclass
 from occupancy.errors import InvalidInputError, NotEnoughDataError, NotFoundError
 from occupancy.estimator import Model, train
 from occupancy.readings import now
-from occupancy.spaces.answering.served import ServedModel
-from occupancy.spaces.learning.basis import Basis
-from occupancy.spaces.learning.dataset import Dataset, load_dataset
-from occupancy.spaces.learning.liveliness import days_in_use
-from occupancy.spaces.learning.promotion import Verdict, judge
-from occupancy.spaces.learning.screening import screen
-from occupancy.spaces.learning.trial import Trial
+from occupancy.sensors.daily_activity import days_in_use
+from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.service import Service
+from occupancy.spaces.training.basis import Basis
+from occupancy.spaces.training.dataset import Dataset, load_dataset
+from occupancy.spaces.training.promotion import Verdict, judge
+from occupancy.spaces.training.screening import screen
+from occupancy.spaces.training.trial import Trial
 from occupancy.store.jobs import Job, end_job, get_job, update_job
 from occupancy.store.sensors import load_sensors
 from occupancy.store.spaces import Space, update_space

@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from occupancy.estimator import Kind
+from occupancy.hubs.config_templates.subject import KEY_PLACEHOLDER, Subject
 from occupancy.hubs.names import PREFIX, fingerprint, slug
-from occupancy.hubs.paste.subject import KEY_PLACEHOLDER, Subject
+from occupancy.sensors.kinds import Kind
 
 _HEADER = f"""\
 # Save this as a package (see "Packages" in Home Assistant's documentation), add this line to secrets.yaml, and restart:

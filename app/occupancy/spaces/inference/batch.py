@@ -11,9 +11,9 @@ from occupancy.errors import InvalidInputError
 from occupancy.estimator import Predictions, predict, predict_vectors
 from occupancy.formats import NO_TIME, Upload
 from occupancy.readings import Readings, Times, iso_times, merge_readings
-from occupancy.spaces.answering.predictions import NO_MODEL, Row, misnamed, no_answer, served_model
-from occupancy.spaces.answering.served import ServedModel
-from occupancy.spaces.intake.uploads import under_present_names
+from occupancy.spaces.inference.predictions import NO_MODEL, Row, misnamed, no_answer, served_model
+from occupancy.spaces.inference.served import ServedModel
+from occupancy.spaces.ingest.uploads import under_present_names
 from occupancy.spaces.service import Service
 
 PIECE_ROWS = 8000

@@ -12,8 +12,8 @@ from occupancy.chores import repeat
 from occupancy.errors import NotFoundError, UnavailableError
 from occupancy.estimator import Tracker
 from occupancy.readings import Readings, now
-from occupancy.spaces.answering.early import CLOCK_SKEW, EarlyReadings
-from occupancy.spaces.answering.served import ServedModel
+from occupancy.spaces.inference.early import CLOCK_SKEW, EarlyReadings
+from occupancy.spaces.inference.served import ServedModel
 from occupancy.store.database import Database
 from occupancy.store.journal import count_journal, read_journal
 from occupancy.store.sensors import load_sensors, newest_time

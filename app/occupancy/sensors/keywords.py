@@ -2,7 +2,7 @@
 
 import re
 
-from occupancy.estimator.kinds import Kind
+from occupancy.sensors.kinds import Kind
 
 DEVICE_CLASSES = {
     Kind.MOTION: "motion moving",

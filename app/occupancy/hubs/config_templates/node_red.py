@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from occupancy.hubs.config_templates.subject import KEY_PLACEHOLDER, Subject
 from occupancy.hubs.names import fingerprint
-from occupancy.hubs.paste.subject import KEY_PLACEHOLDER, Subject
 
 _SIGN = """\
 return {

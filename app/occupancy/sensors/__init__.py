@@ -1,0 +1,1 @@
+"""What each sensor is, and whether to believe it."""
