@@ -6,7 +6,15 @@ class OccupancyError(Exception):
 
 
 class InvalidInputError(OccupancyError):
-    """The request cannot be understood, or is ambiguous."""
+    """The request cannot be understood, or is ambiguous.
+
+    Where an option would settle it, `option` names it and `choices` lists its values. The message leaves them out,
+    because the API, the command line and the dashboard each offer an option in their own way.
+    """
+
+    def __init__(self, message: str, option: str | None = None, choices: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.option, self.choices = option, choices
 
 
 class TooLargeError(OccupancyError):

@@ -112,9 +112,9 @@ def test_other_numbers_or_the_option_settle_the_decimal_mark(cells, options, exp
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        (f"time;a\n{A};1,234\n{B};900\n", "1234 or 1.234.*row 2.*decimal=comma"),
-        (f"time;a\n{A};1.234\n{B};900\n", "decimal=comma"),
-        (f'time,a,b\n{A},1.234,"21,5"\n{B},900,"21,6"\n', "decimal=comma"),
+        (f"time;a\n{A};1,234\n{B};900\n", "1234 or 1.234.*row 2.*decimal mark"),
+        (f"time;a\n{A};1.234\n{B};900\n", "decimal mark"),
+        (f'time,a,b\n{A},1.234,"21,5"\n{B},900,"21,6"\n', "decimal mark"),
         (f"time,a,A\n{A},1,2\n", "Columns 2 .* and 3"),
         (f"time,a,b\n{A},1,2\ntime,b,a\n{B},2,1\n", "Row 3 starts a second table"),
         (f"time,room,co2\n{A},hall,500\n{B},study,900\n", "'hall' and 'study'"),
@@ -227,3 +227,31 @@ def test_a_sheet_of_labels_may_have_a_column_of_remarks(sheet):
 
 def test_a_sensor_beside_one_time_and_occupied_is_still_a_sensor():
     assert values(read("at,occupied,co2\n2026-12-20T18:00Z,true,800\n")) == {"occupied": [1], "co2": [800]}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"time,room,co2\n{A},Hall,500\n{A},Study,900\n{B},hall,510\n{B},,7\n",
+        f"time,area,sensor,value\n{A},Hall,co2,500\n{A},Study,co2,900\n{B},hall,co2,510\n{B},,co2,7\n",
+    ],
+)
+def test_a_column_of_rooms_splits_the_upload(body):
+    upload = read(body, by_room=True)
+    rooms = {room: readings["co2"].values.tolist() for room, readings in upload.rooms.items()}
+    assert (rooms, values(upload), upload.skipped) == ({"Hall": [500, 510], "Study": [900]}, {"co2": [7]}, [])
+    with pytest.raises(InvalidInputError, match="'co2' is in both"):
+        upload.as_one_space()
+
+
+def test_rooms_that_share_no_sensor_can_be_one_space():
+    upload = read(f"time,room,sensor,value\n{A},hall,a,1\n{A},study,b,2\n")
+    assert (values(upload), upload.rooms) == ({"a": [1], "b": [2]}, {})
+
+
+@pytest.mark.parametrize("body", [f"timestamp\n{B}\nsoon\n{A}\n", f'{{"at": ["{B}", "soon", "{A}"]}}'])
+def test_a_table_of_times_alone_is_read_only_where_that_is_enough(body):
+    upload = read(body, times_suffice=True)
+    assert (upload.row_times.tolist(), upload.readings) == ([ms(B), NO_TIME, ms(A)], {})
+    with pytest.raises(InvalidInputError, match="no usable reading"):
+        read(body)

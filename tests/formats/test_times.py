@@ -70,8 +70,9 @@ def test_midnight_and_noon_on_a_twelve_hour_clock():
 
 def test_an_ambiguous_date_names_the_option_that_settles_it():
     body = table(["03/04/2026 10:00", "03/04/2026 11:00"])
-    with pytest.raises(InvalidInputError, match=r"03/04/2026.*date_order=dmy or date_order=mdy"):
+    with pytest.raises(InvalidInputError, match=r"03/04/2026.*date order") as refusal:
         read(body)
+    assert (refusal.value.option, refusal.value.choices) == ("date_order", ("dmy", "mdy"))
     assert times(read(body, date_order="dmy"), "a")[0] == ms("2026-04-03T10:00Z")
     assert times(read(body, date_order="mdy"), "a")[0] == ms("2026-03-04T10:00Z")
 
@@ -92,7 +93,7 @@ def test_the_file_can_settle_the_order_of_day_and_month(cells, first):
 
 @pytest.mark.parametrize("cells", [["01/01/2026", "01/02/2026"], ["13/04/2026", "04/14/2026"], ["26-03-14 10:00"]])
 def test_dates_that_fit_two_orders_or_none_are_refused(cells):
-    with pytest.raises(InvalidInputError, match="date_order"):
+    with pytest.raises(InvalidInputError, match="date order"):
         read(table(cells))
 
 

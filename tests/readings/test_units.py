@@ -30,3 +30,11 @@ def test_one_time_and_many_are_written_alike():
         == [iso_time(at) for at in times]
         == ["1970-01-01T00:00:00Z", "2027-01-02T18:05:00.250Z"]
     )
+
+
+@pytest.mark.parametrize(
+    ("unit", "target", "scale"),
+    [("mWh", "kWh", 1e-6), ("MWh", "kWh", 1e3), ("mW", "W", 1e-3), ("MW", "W", 1e6), ("KWH", "Wh", 1e3)],
+)
+def test_milli_is_not_mega(unit, target, scale):
+    assert conversion(unit_name(unit), target) == pytest.approx((scale, 0))

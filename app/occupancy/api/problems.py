@@ -35,6 +35,8 @@ class Problem(BaseModel):
     title: str = Field(examples=["Not Found"])
     status: int = Field(examples=[404])
     detail: str = Field(description="The cause, and what to do about it.")
+    option: str | None = Field(None, description="The option that would settle it, if there is one.")
+    choices: list[str] | None = Field(None, description="The values of that option that fit.")
 
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
@@ -56,7 +58,10 @@ def problem(error: Exception) -> Response:
     else:
         status, detail = 500, "The service hit a fault of its own. Its log has the details."
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail.encode(errors="replace").decode())
-    return Response(orjson.dumps(body.model_dump()), status, headers or _HEADERS.get(status), MEDIA_TYPE)
+    if isinstance(error, errors.InvalidInputError) and error.option:
+        body.option, body.choices = error.option, list(error.choices)
+    content = orjson.dumps(body.model_dump(exclude_none=True))
+    return Response(content, status, headers or _HEADERS.get(status), MEDIA_TYPE)
 
 
 def _explained(error: HTTPException) -> str:

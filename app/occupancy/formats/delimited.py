@@ -96,7 +96,8 @@ def _dialect(lines: list[bytes]) -> tuple[str, list[str], int]:
         raise missing_header()
     _, delimiter, header, rows, ends = max(found, key=lambda each: each[0])
     data = [row for row in rows[header.first_data_row :] if any(row)]
-    if len(header.names) == 1 and any(parse_moment(re.split("[,;\t|]", row[0])[0]) for row in data[:3]):
+    is_title = len(header.names) == 1 and not has_role(header.names[0], Role.TIME)
+    if is_title and any(parse_moment(re.split("[,;\t|]", row[0])[0]) for row in data[:3]):
         raise missing_header()
     names = ["", *header.names] if _has_row_names(header.names, data) else header.names
     return delimiter, names, ends[header.first_data_row - 1]

@@ -16,6 +16,8 @@ class ReadOptions:
     sensor: the name for a file or payload that names none.
     default_time: given to rows that have no time. Without it, a table with no times holds vectors.
     latest: readings after it are skipped.
+    by_room: a column of rooms splits the upload. Without it, a sensor that is in two rooms is refused.
+    times_suffice: a table of times alone is no error.
     """
 
     content_type: str | None = None
@@ -26,6 +28,8 @@ class ReadOptions:
     sensor: str | None = None
     default_time: int | None = None
     latest: int | None = None
+    by_room: bool = False
+    times_suffice: bool = False
 
     def __post_init__(self) -> None:
         if self.date_order and self.date_order not in DATE_ORDERS:

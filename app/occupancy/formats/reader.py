@@ -23,7 +23,7 @@ from occupancy.formats.limits import (
 from occupancy.formats.options import ReadOptions
 from occupancy.formats.records import read_records
 from occupancy.formats.table_reader import read_table
-from occupancy.formats.upload import Report, Upload, quoted
+from occupancy.formats.upload import NO_TIME, Report, Upload, quoted
 from occupancy.readings import Readings, Vectors, iso_time, merge_readings
 
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -47,7 +47,7 @@ def read_upload(body: bytes, options: ReadOptions) -> Upload:
         upload = _combined(_read_form(body, options.content_type, options))
     else:
         upload = _read_file(body, options)
-    if _is_empty(upload):
+    if _is_empty(upload) and not (options.times_suffice and (upload.row_times != NO_TIME).any()):
         raise InvalidInputError(f"The upload holds no usable reading: {_why_empty(upload)}")
     return upload
 
@@ -73,7 +73,7 @@ def _read_file(body: bytes, options: ReadOptions) -> Upload:
     if _JSON.match(text):
         return read_json(text, options)
     if not _VISIBLE.search(text):
-        raise InvalidInputError("The body is empty. Send CSV, JSON or xlsx.")
+        raise InvalidInputError("This file is empty.")
     if len(text) < 65_536 and _FORM.fullmatch(text):
         fields = parse_qsl(text.decode(errors="replace").strip(), keep_blank_values=True)
         return read_records([dict(fields)], "form", options)
@@ -123,6 +123,7 @@ def _combined(named_parts: Iterator[tuple[str, Upload]]) -> Upload:
             upload.labels.followed_by(part.labels),
             np.concatenate([upload.row_times, part.row_times]),
             upload.rows + part.rows,
+            rooms=upload.rooms | {r: merge_readings(upload.rooms.get(r, {}), own) for r, own in part.rooms.items()},
         )
         check_limit(len(upload.readings), MAX_SENSORS, "sensors")
     row_times = np.unique(upload.row_times) if upload.format == "influxdb" else upload.row_times
@@ -150,7 +151,7 @@ def _stacked(earlier: Vectors | None, later: Vectors | None) -> Vectors | None:
 
 
 def _is_empty(upload: Upload) -> bool:
-    return not upload.readings and upload.vectors is None and not len(upload.labels)
+    return not upload.readings and not upload.rooms and upload.vectors is None and not len(upload.labels)
 
 
 def _why_empty(upload: Upload) -> str:

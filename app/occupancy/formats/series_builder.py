@@ -3,13 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from occupancy.errors import InvalidInputError
 from occupancy.formats.entities import reports_zones
 from occupancy.formats.headings import unescape
 from occupancy.formats.layout import Layout
 from occupancy.formats.limits import MAX_SENSORS, check_limit
 from occupancy.formats.table import BLANK, FIRST_TEXT, Table
-from occupancy.formats.upload import quoted
+from occupancy.formats.upload import NO_TIME, quoted
 from occupancy.formats.value_column import UNREADABLE, ValueColumn
 from occupancy.readings import Series, Times
 from occupancy.readings.series import UnitSpans
@@ -29,6 +28,15 @@ class SeriesBuilder:
         self._classes = self._words(layout.device_class if described else None)
         self._places = self._words(layout.place)
 
+    def rooms(self) -> dict[str, Times]:
+        """For each room, the times of its rows, with NO_TIME for all other rows. "" is no room."""
+        if self._places is None:
+            return {"": self._times}
+        codes, words = self._places
+        lowered = np.array([word.lower() for word in words])
+        first = {words[code].lower(): words[code] for code in np.unique(codes)[::-1].tolist()}
+        return {word: np.where((lowered == key)[codes], self._times, NO_TIME) for key, word in reversed(first.items())}
+
     def build(self, name: str, unit: str | None, rows: Rows, index: int, column: ValueColumn) -> Series | None:
         """`rows` all have a time. In a long table a blank cell is unavailable, so `column` marks it readable."""
         values, readable = column.values[rows], column.readable[rows]
@@ -45,11 +53,6 @@ class SeriesBuilder:
         if not len(values):
             return None
         times = self._times[rows]
-        if len(places := self._distinct(self._places, rows)) > 1:
-            raise InvalidInputError(
-                f"The sensor {quoted(name)} is in both {quoted(places[0])} and {quoted(places[1])}. "
-                "Send each room's rows to its own space, or give its sensors their own names."
-            )
         classes = self._distinct(self._classes, rows)
         series = Series.of(times, values, self._unit_spans(unit, rows, times, column), classes[-1] if classes else None)
         if len(series) < len(times):

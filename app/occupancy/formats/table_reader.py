@@ -10,6 +10,7 @@ from occupancy.formats.headings import Role, role_of
 from occupancy.formats.layout import Layout
 from occupancy.formats.limits import MAX_SENSORS, check_limit
 from occupancy.formats.options import ReadOptions
+from occupancy.formats.series_builder import SeriesBuilder
 from occupancy.formats.table import BLANK, Codes, Mask, Table
 from occupancy.formats.table_shape import settle_layout, settle_times
 from occupancy.formats.time_column import read_times
@@ -27,6 +28,7 @@ def read_table(table: Table, options: ReadOptions) -> Upload:
     counted = filled.copy()
     counted[np.asarray(table.unread_rows, np.intp)] = True
     readings, vectors, labels = Readings(), None, Labels.of()
+    rooms: dict[str, Readings] = {}
     if layout is None:
         labels, times = answers.read_labels(table, options, filled)
     else:
@@ -37,14 +39,20 @@ def read_table(table: Table, options: ReadOptions) -> Upload:
             vectors, times = _vectors(table, layout, options, counted), np.full(len(table), NO_TIME)
         elif answers.holds_predictions(table):
             readings, times = answers.read_predictions(table, options, found), found
-        elif layout.value is None:
-            readings, times = sensors.read_wide(table, layout, found, names, options), found
         else:
-            readings, times = sensors.read_long(table, layout, layout.value, found, names, options), found
+            rooms = {
+                room: sensors.read_wide(table, layout, at, names, options)
+                if layout.value is None
+                else sensors.read_long(table, layout, layout.value, at, names, options)
+                for room, at in SeriesBuilder(table, layout, found).rooms().items()
+            }
+            readings, times = rooms.pop("", {}), found
     rows = int(np.count_nonzero(counted))
     row_times = _distinct_times(times) if table.is_hub_export else times if rows == len(times) else times[counted]
     skipped = list(table.report.skips.values())
-    return Upload(table.format, readings, vectors, labels, row_times, rows, skipped, table.report.notes)
+    rooms = {room: own for room, own in rooms.items() if own}
+    upload = Upload(table.format, readings, vectors, labels, row_times, rows, skipped, table.report.notes, rooms)
+    return upload if options.by_room else upload.as_one_space()
 
 
 def _mark_home_assistant(table: Table, layout: Layout) -> None:

@@ -128,8 +128,11 @@ def _date_order(table: Table, index: int, by_order: Times, options: ReadOptions)
             table.report.note("Dates with dots were read as day.month.year. If that is wrong, give date_order.")
             return 0
     where = table.describe(int((column.codes == open_codes[0]).argmax()), index)
-    choices = " or ".join(f"date_order={DATE_ORDERS[order]}" for order in alive)
-    raise AmbiguousDateError(f"The dates do not show which is the day and which the month ({where}). Give {choices}.")
+    raise AmbiguousDateError(
+        f"The dates do not show which is the day and which the month ({where}). Say which date order the file uses.",
+        "date_order",
+        tuple(DATE_ORDERS[order] for order in alive),
+    )
 
 
 def _from_numbers(numbers: Values, table: Table) -> tuple[Times, Mask]:

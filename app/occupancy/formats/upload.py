@@ -1,10 +1,11 @@
 """What reading a body gives: its readings, and an account of whatever was left out or assumed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from occupancy.readings import Labels, Readings, Times, Vectors
+from occupancy.errors import InvalidInputError
+from occupancy.readings import Labels, Readings, Times, Vectors, merge_readings
 
 NO_TIME = int(np.iinfo(np.int64).min)
 _NO_LABELS = Labels.of()
@@ -19,7 +20,12 @@ class Skip:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Upload:
-    """row_times: one for each row of a table, NO_TIME where it has none; for a hub's export, its distinct times."""
+    """
+    row_times: one for each row of a table, NO_TIME where it has none; for a hub's export, its distinct times.
+    rooms: the readings of the rows that name a room, by that name. `readings` then has those of the other rows.
+    read_in: the time zone in which times without an offset were read. None if there were none.
+    home_zone: the time zone that the file names, or one that fits the offsets of its times.
+    """
 
     format: str
     readings: Readings
@@ -29,6 +35,22 @@ class Upload:
     rows: int = 0
     skipped: list[Skip] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    rooms: dict[str, Readings] = field(default_factory=dict)
+    read_in: str | None = None
+    home_zone: str | None = None
+
+    def as_one_space(self) -> "Upload":
+        """With every room's readings among its own."""
+        readings, room_of = self.readings, dict[str, str]()
+        for room, own in self.rooms.items():
+            for name in own:
+                if (other := room_of.setdefault(name, room)) != room:
+                    raise InvalidInputError(
+                        f"The sensor {quoted(name)} is in both {quoted(other)} and {quoted(room)}. "
+                        "Send each room's rows to its own space, or give its sensors their own names."
+                    )
+            readings = merge_readings(readings, own)
+        return replace(self, readings=readings, rooms={}) if self.rooms else self
 
 
 @dataclass(slots=True)

@@ -82,5 +82,7 @@ def _settle(table: Table, index: int, code: int, value: Value, seen: set[str]) -
     where = table.describe(int((column.codes == code).argmax()), index)
     raise InvalidInputError(
         f"A number could be {value.with_point:g} or {value.with_comma:g} ({where}). "
-        "Give decimal=point or decimal=comma."
+        "Say whether the file's decimal mark is a point or a comma.",
+        "decimal",
+        ("point", "comma"),
     )

@@ -16,6 +16,8 @@ _CONVERSIONS = {
     "mW": ("W", 1e-3, 0.0),
     "W": ("W", 1.0, 0.0),
     "kW": ("W", 1e3, 0.0),
+    "MW": ("W", 1e6, 0.0),
+    "mWh": ("kWh", 1e-6, 0.0),
     "Wh": ("kWh", 1e-3, 0.0),
     "kWh": ("kWh", 1.0, 0.0),
     "MWh": ("kWh", 1e3, 0.0),
@@ -30,7 +32,10 @@ _CONVERSIONS = {
     "mg/m3": ("μg/m3", 1e3, 0.0),
 }
 _ROOM_TEMPERATURES = {"°C": (5, 40), "°F": (41, 104)}
+# Case is forgiven, but not where it is all that tells milli from mega.
 _SPELLINGS = {unit.lower(): unit for unit in _CONVERSIONS} | {
+    "mw": "mW",
+    "mwh": "mWh",
     "c": "°C",
     "oc": "°C",
     "degc": "°C",
@@ -50,7 +55,8 @@ _SPELLINGS = {unit.lower(): unit for unit in _CONVERSIONS} | {
 def unit_name(text: str) -> str:
     """One spelling for a unit: `℃`, `° c` and `degC` are all `°C`. An unknown unit stays as it is."""
     plain = unicodedata.normalize("NFKC", text).strip()
-    return _SPELLINGS.get(plain.replace(" ", "").lower(), plain)
+    unit = _SPELLINGS.get(plain.replace(" ", "").lower(), plain)
+    return f"M{unit[1:]}" if plain.startswith("MW") and unit in ("mW", "mWh") else unit
 
 
 def standard_unit(unit: str) -> str:
