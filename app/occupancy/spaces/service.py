@@ -11,8 +11,9 @@ from occupancy.spaces.inference.live import LiveSpaces
 from occupancy.spaces.ingest.groups import Groups
 from occupancy.spaces.ingest.handovers import Handovers
 from occupancy.store.database import Database
+from occupancy.store.homes import lock_in_home, top_of
 from occupancy.store.queue import Queue
-from occupancy.store.spaces import Space, get_space, lock_space
+from occupancy.store.spaces import Space, get_space
 
 
 class Service:
@@ -31,10 +32,21 @@ class Service:
 
     @contextmanager
     def changing(self, name: str, *, create: bool = False) -> Iterator[tuple[Connection, Space]]:
-        """One transaction on a locked space. This process's next answer reflects it."""
+        """One transaction on a locked space, whose home is locked too. This process's next answer reflects it."""
         with self.database.write() as connection:
-            yield connection, lock_space(connection, name, create=create)
+            yield connection, lock_in_home(connection, name, create=create)
         self.catch_up(name)
+
+    @contextmanager
+    def reading_top(self, name: str) -> Iterator[tuple[Connection, Space]]:
+        """As `reading`, for the top space of its home, which holds the versions, the pin and the jobs."""
+        with self.reading(name) as (connection, space):
+            yield connection, top_of(connection, space)
+
+    @contextmanager
+    def changing_top(self, name: str) -> Iterator[tuple[Connection, Space]]:
+        with self.changing(name) as (connection, space):
+            yield connection, top_of(connection, space)
 
     def catch_up(self, name: str) -> None:
         """Bring what is in memory of a space up to date. A failure here must not fail a change that is on disk."""

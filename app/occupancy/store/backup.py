@@ -107,8 +107,10 @@ def _fill(connection: Connection, backup: Connection) -> None:
     # Each space gets an id that this database has never used. That makes running processes drop what they hold.
     space_ids = {}
     for row in backup.execute(select(spaces).order_by(spaces.c.id)).mappings():
-        columns = {name: value for name, value in row.items() if name != "id"}
+        columns = {name: value for name, value in row.items() if name not in ("id", "parent")}
         space_ids[row["id"]] = connection.execute(insert(spaces).values(columns).returning(spaces.c.id)).scalar_one()
+    for name, parent in backup.execute(select(spaces.c.name, spaces.c.parent).where(spaces.c.parent.is_not(None))):
+        connection.execute(update(spaces).where(spaces.c.name == name).values(parent=parent))  # it exists by now
     for table in _CONTENT[1:]:
         _copy(table, backup, connection, space_ids)
         _advance_sequence(connection, table)

@@ -31,6 +31,7 @@ class Space:
     last_version: int
     revision: int
     base_revision: int
+    parent: str | None
 
 
 _BY_NAME = select(spaces).where(spaces.c.name == bindparam("wanted"))

@@ -52,6 +52,7 @@ spaces = Table(
     # Every change raises `revision`. Any but an entry in the journal also moves `base_revision` up to it.
     Column("revision", BigInteger, nullable=False, default=0),
     Column("base_revision", BigInteger, nullable=False, default=0),
+    Column("parent", Text, ForeignKey("spaces.name"), index=True),
     sqlite_autoincrement=True,  # a deleted space's id must not come back: caches and running jobs hold it
 )
 
