@@ -9,6 +9,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis_settings.load_profile("seeded")
 
+_FOLDERS_WITH_PROCESSES = {"hubs", "integration", "operations", "server", "web"}
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
@@ -19,8 +21,25 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """More than there are cores, because tests of real processes spend most of their time waiting."""
+    return min(2 * (os.cpu_count() or 1), 8)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In a parallel run, tests that share their module's servers stay together, and the slow ones start first."""
+    for item in items:
+        fixtures = item._fixtureinfo.name2fixturedefs.values()
+        if any(definitions[-1].scope == "module" for definitions in fixtures):
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}"))
+    items.sort(key=lambda item: item.path.parent.name not in _FOLDERS_WITH_PROCESSES)
+
+
 @pytest.fixture(scope="session")
 def postgres():
+    """Each parallel run has a cluster of its own, which its tests may stop."""
     from tests.support.postgres import Postgres, postgres_binaries
 
     if postgres_binaries() is None:

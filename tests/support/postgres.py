@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import uuid
 from contextlib import contextmanager
@@ -33,8 +32,7 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
-        if sys.platform == "linux":  # a sync for each file of each test's database can outlast pg_ctl's minute
-            options += " -c recovery_init_sync_method=syncfs"
+        options += " -c fsync=off"  # tests kill processes, which loses nothing that the kernel has taken
         self._run("pg_ctl", "start", "--wait", "-o", options, "-l", str(self.folder / "log"))
 
     def stop(self, mode="immediate"):

@@ -1,5 +1,6 @@
 """Wait for real processes."""
 
+import os
 import random
 import socket
 import time
@@ -7,7 +8,9 @@ from contextlib import suppress
 from itertools import cycle
 
 # Below those that the system hands out, so that no socket is given one while its server starts or restarts.
-_PORTS = range(20_000, 32_768)
+# Parallel runs of pytest each have their own, so a port stays free while its server is stopped, too.
+_RUNNER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_PORTS = range(20_000 + _RUNNER, 32_768, 32)
 _ports = cycle(random.Random().sample(_PORTS, len(_PORTS)))
 
 
