@@ -13,8 +13,8 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
-from occupancy.demo.home import simulate_home
 from occupancy.readings import iso_times
+from occupancy.simulation.separate_rooms import simulate_rooms
 from tests.support.processes import KEY, Server
 
 _REPORT = """
@@ -92,7 +92,7 @@ def post_csv(server: Server, path: str, space: str, body: bytes, *, wait: bool =
 
 def office_csv(end: int, days: int, rows: int | None = None, seed: int = 1) -> bytes:
     """A simulated office as a wide table, a row a minute."""
-    room = simulate_home(end, days, seed)["Office"]
+    room = simulate_rooms(end, days, seed)["Office"]
     times = room.truth.times[:rows]
     columns = {
         name: series.values[np.maximum(np.searchsorted(series.times, times, side="right") - 1, 0)]

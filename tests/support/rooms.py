@@ -2,16 +2,16 @@
 
 from functools import cache
 
-from occupancy.demo.home import simulate_home
 from occupancy.formats import readings_csv
 from occupancy.readings import DAY
+from occupancy.simulation.separate_rooms import simulate_rooms
 
 END = 20_500 * DAY  # Monday 2026-02-16, at midnight
 
 
 @cache
 def room(name="Office", days=7, end=END, seed=0):
-    return simulate_home(end, days, seed)[name]
+    return simulate_rooms(end, days, seed)[name]
 
 
 def as_csv(readings, after=0, until=2**62):

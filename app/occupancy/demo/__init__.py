@@ -1,1 +1,1 @@
-"""A simulated home, for the demo, tests and benchmarks. None of its data is real."""
+"""The demo: a service with a simulated home in it."""

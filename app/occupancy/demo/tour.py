@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 
 from occupancy.access.master_key import master_key
-from occupancy.demo.home import SimulatedRoom, simulate_home
 from occupancy.errors import OccupancyError
 from occupancy.formats import ReadOptions, readings_csv
 from occupancy.readings import DAY, Readings, now
+from occupancy.simulation.separate_rooms import SimulatedRoom, simulate_rooms
 from occupancy.spaces.ingest.recording import record_readings
 from occupancy.spaces.ingest.uploads import FitOptions, fit, read_history
 from occupancy.spaces.jobs import get_job
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 def prepare_demo(service: Service, url: str) -> None:
     started = now()
-    rooms = simulate_home(started + _FUTURE_DAYS * DAY, _PAST_DAYS + _FUTURE_DAYS)
+    rooms = simulate_rooms(started + _FUTURE_DAYS * DAY, _PAST_DAYS + _FUTURE_DAYS)
     home = {f"{name} (simulated)": room for name, room in rooms.items()}
     log.info("Fitting a simulated home. None of its data is real, and nothing is kept.")
     jobs = []

@@ -6,9 +6,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from occupancy.demo import routine
-from occupancy.demo.routine import DAY_MINUTES
 from occupancy.readings import DAY, MINUTE, Readings, Series, Values
+from occupancy.simulation.separate_rooms import routine
+from occupancy.simulation.separate_rooms.routine import DAY_MINUTES
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class SimulatedRoom:
     truth: Series
 
 
-def simulate_home(end: int, days: int = 14, seed: int = 0) -> dict[str, SimulatedRoom]:
+def simulate_rooms(end: int, days: int = 14, seed: int = 0) -> dict[str, SimulatedRoom]:
     """Each room's history for the `days` up to `end`. The residents keep UTC."""
     rng = np.random.default_rng(seed)
     first_day = end // DAY - days
