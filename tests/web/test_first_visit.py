@@ -68,8 +68,8 @@ def test_the_demo_prints_a_link_that_signs_in_once(browser, tmp_path):
         link = eventually(lambda: re.search(r"http://\S+/#/link/\S+", demo.log))[0]
         with open_page(browser, demo.url) as page:
             page.goto(link)
-            expect(page.get_by_role("heading", name="(simulated)")).to_have_count(5)
-            expect(page.locator(".state.occupied, .state.empty")).to_have_count(5)
+            expect(page.get_by_role("heading", name="(simulated)")).to_have_count(6)
+            expect(page.locator(".state.occupied, .state.empty")).to_have_count(6)
             expect(page.get_by_role("article").filter(has_text="Kitchen")).to_contain_text("humidity")
             assert page.url == f"{demo.url}/#/"
             page.get_by_role("link", name="Office").click()

@@ -89,7 +89,8 @@ class Illuminance(Gauge):
         used = life.people.stays(room).extended(3 * MINUTE).merged().extended(-3 * MINUTE)
         forgotten = (rng.random(len(used)) < 0.12) * rng.exponential(40 * MINUTE, len(used))
         lit = (used.extended(forgotten).count_at(life.minutes) > 0) & (curtains == 1) & (daylight < 80)
-        return (daylight + lit * 110 * np.exp(0.25 * life.drift(3, rng))) * rng.normal(1, 0.02, len(lit))
+        lux: Values = daylight + lit * 110 * np.exp(0.25 * life.drift(3, rng))
+        return lux * rng.normal(1, 0.02, len(lit))
 
 
 @dataclass(frozen=True, kw_only=True)

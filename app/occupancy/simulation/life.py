@@ -34,7 +34,7 @@ class Whereabouts:
         for diary in diaries:
             for start, end, place, activity in diary.stays:
                 periods[place, activity].append((start, end))
-        self._stays = {
+        self._stays: dict[tuple[str, Activity], Spans] = {
             (place, activity): Spans.of(*np.transpose(found))
             for (place, activity), found in periods.items()
             if place != OUTSIDE and activity != Activity.DOCKED
