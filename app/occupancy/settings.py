@@ -32,6 +32,12 @@ class Settings(BaseSettings):
     )
     max_queued_jobs: int = Field(default=10_000, ge=1)
     max_live_spaces: int = Field(default=2_000, ge=1)
+    home_assistant_url: str | None = None
+    home_assistant_token: SecretStr | None = None
+    mqtt_url: str | None = None
+    mqtt_username: str | None = None
+    mqtt_password: SecretStr | None = None
+    dashboard_url: str | None = Field(default=None, description="Where the devices that MQTT announces link to.")
 
     def as_variables(self) -> dict[str, str]:
         """For a child process."""

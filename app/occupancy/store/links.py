@@ -15,6 +15,7 @@ from occupancy.store.tables import feeds, links, spaces
 class Hub(StrEnum):
     HOME_ASSISTANT = "home-assistant"
     MQTT = "mqtt"
+    INTEGRATION = "integration"  # it connects to us. Its link only says that it provides the entities
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +35,9 @@ class Link:
 class Feed:
     """Equal while the user has changed nothing.
 
-    synced: by entity, the time up to which the hub's history is stored. For MQTT, each sensor's topic.
+    synced: by entity, the time up to which the hub's history is stored.
     job: the training that this led to.
+    topics: by sensor, the MQTT topic that it was heard on.
     """
 
     id: int
@@ -43,9 +45,10 @@ class Feed:
     space_id: int
     source: str
     options: dict[str, Any]
-    synced: dict[str, Any] = field(compare=False)
+    synced: dict[str, int] = field(compare=False)
     ready: bool = field(compare=False)
     job: str | None = field(compare=False)
+    topics: dict[str, str] = field(compare=False)
     space: str
 
 
@@ -57,8 +60,12 @@ def get_link(connection: Connection, hub: Hub, *, lock: bool = False) -> Link:
     query = select(links).where(links.c.hub == hub)
     row = connection.execute(query.with_for_update() if lock else query).first()
     if row is None:
-        raise ConflictError(f"Connect first, with `occupancy connect {hub}` or PUT /hubs/{hub}.")
+        raise not_connected(hub)
     return Link(*row)
+
+
+def not_connected(hub: Hub) -> ConflictError:
+    return ConflictError(f"Connect first: there is no link to {'a broker' if hub is Hub.MQTT else 'Home Assistant'}.")
 
 
 def save_link(connection: Connection, link: Link) -> None:
@@ -74,11 +81,15 @@ def set_link_status(connection: Connection, link: Link, connected: bool, error: 
     connection.execute(update(links).where(same).values(connected=connected, error=error))
 
 
+def set_link_options(connection: Connection, hub: Hub, options: dict[str, Any]) -> None:
+    connection.execute(update(links).where(links.c.hub == hub).values(options=options))
+
+
 def delete_link(connection: Connection, hub: Hub) -> None:
     connection.execute(delete(links).where(links.c.hub == hub))
 
 
-def list_feeds(connection: Connection, hub: Hub, *, lock: bool = False) -> list[Feed]:
+def list_feeds(connection: Connection, hub: str, *, lock: bool = False) -> list[Feed]:
     """lock: their spaces. Deleting a space locks it before its feeds, and the other order would deadlock."""
     query = select(feeds, spaces.c.name).join(spaces).where(feeds.c.hub == hub).order_by(feeds.c.id)
     return [Feed(*row) for row in connection.execute(query.with_for_update(of=spaces) if lock else query)]

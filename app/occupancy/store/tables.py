@@ -226,6 +226,7 @@ feeds = Table(
     Column("synced", JSON, nullable=False, default={}),
     Column("ready", Boolean, nullable=False, default=False),
     Column("job", Text),
+    Column("topics", JSON, nullable=False, server_default="{}"),
     sqlite_autoincrement=True,
 )
 

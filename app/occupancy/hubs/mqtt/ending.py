@@ -16,7 +16,7 @@ def remember_sensors(service: Service, reader: TopicReader) -> None:
     """A topic's sensors are stored with it, so that they can end with it after a restart too."""
     if (sensors := reader.sensors) is not reader.remembered:
         with service.database.write() as connection:
-            update_feed(connection, reader.feed.id, synced=sensors)
+            update_feed(connection, reader.feed.id, topics=sensors)
         reader.remembered = sensors
 
 

@@ -42,7 +42,7 @@ class TopicReader:
 
     def __init__(self, feed: Feed, held: dict[str, float]) -> None:
         self.feed = feed
-        self.sensors = self.remembered = feed.synced  # replaced as it grows, never changed
+        self.sensors = self.remembered = feed.topics  # replaced as it grows, never changed
         self._held = held
         self._format: Format = feed.options["format"]
         # A wildcard takes in lights and the like too, which an automation may switch on our answer.
