@@ -1,14 +1,21 @@
 """One cell as a value: a number however it is written, a state, or unavailable."""
 
+import difflib
 import math
 import re
 import unicodedata
+from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
 from occupancy.errors import InvalidInputError
 from occupancy.formats.upload import quoted
+from occupancy.readings import Series
 from occupancy.readings.units import standard_unit, unit_name
+from occupancy.sensors.classify import stated_kind
+from occupancy.sensors.keywords import NO_ONE, SOMEONE
+from occupancy.sensors.kinds import CONTACTS, DETECTORS, Kind
+from occupancy.sensors.words import word_code, word_codes
 
 _ON = (
     "on true yes open opened opening closing tilted playing buffering home detected occupied present motion active "
@@ -36,6 +43,10 @@ _OTHER_UNITS = {
         "mm cm m km m/s km/h mph ms s min h g kg lb lm W/m2 lqi",
     )
 } | {"%rh": "%", "rh%": "%", "percent": "%"}
+
+_WORD = re.compile(r"[^\W\d_][\w '’./-]{0,63}")
+_MAY_USE_WORDS = (*DETECTORS, *CONTACTS, Kind.DEVICE_COUNT, Kind.UNKNOWN)
+_HABITUAL = 3  # cells with one word, which is then no slip
 
 _NUMBER = re.compile(r"([-+]?)\s?([.,]?[0-9](?:[0-9.,]|[ '’](?=[0-9]{3}))*)([eE][-+]?[0-9]+)?\s*(.*)")
 PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
@@ -90,15 +101,43 @@ def parse_value(text: str) -> Value | None:
     return Value(with_point, with_comma, unit)
 
 
+def word_value(sensor: str, device_class: str | None, text: str, cells: int = 1) -> float | None:
+    """The value of a text that `parse_value` does not know, or None if it is a mistake for this sensor.
+
+    An event's state is its time, and becomes seconds since 1970. A word becomes its code.
+    cells: how many of the sensor's cells in the upload hold this text.
+    """
+    text = text.strip()
+    if sensor.startswith("person."):
+        return 0.0  # in some other zone than home
+    kind = stated_kind(sensor, Series.of((), (), device_class=device_class))
+    if (sensor.startswith("event.") or kind in DETECTORS) and (moment := _moment(text)) is not None:
+        return moment
+    if sensor.startswith("device_tracker."):
+        return word_code(text)  # a zone, or for some a room
+    if not _WORD.fullmatch(text):
+        return None
+    if kind in (Kind.ROOM_TRACKER, Kind.VACUUM) or device_class == "enum":
+        return word_code(text)
+    if kind not in _MAY_USE_WORDS:
+        return None
+    if kind in DETECTORS and word_code(text) in word_codes(f"{SOMEONE} {NO_ONE}"):
+        return word_code(text)
+    from_hub = sensor.startswith("sensor.") and not difflib.get_close_matches(text.lower(), _STATES, 1, 0.8)
+    return word_code(text) if from_hub or cells >= _HABITUAL else None
+
+
 def is_no_name(text: str) -> bool:
     """States such as `motion` and `open` are names too. Numbers and the plainest states are not."""
     return parse_value(text) is not None and (not text.isalpha() or text.lower() in ("on", "off", "null"))
 
 
-def read_value(text: str) -> tuple[float, str | None]:
+def read_value(text: str, sensor: str = "") -> tuple[float, str | None]:
     """The number (NaN for unavailable) and the unit in a text such as `21.5 °C` or `on`."""
     value = parse_value(text if text.strip() else "unavailable")
     if value is None:
+        if (word := word_value(sensor, None, text)) is not None:
+            return word, None
         raise InvalidInputError(f"{quoted(text)} is neither a number nor a state such as on, off or unavailable.")
     if value.is_ambiguous and "," in text:
         raise InvalidInputError(
@@ -111,6 +150,14 @@ def read_value(text: str) -> tuple[float, str | None]:
 def known_unit(text: str) -> str | None:
     unit = unit_name(text)
     return unit if standard_unit(unit) in _STANDARD_UNITS else _OTHER_UNITS.get(unit.lower().replace(" ", ""))
+
+
+def _moment(text: str) -> float | None:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return moment.timestamp() if moment.tzinfo else None
 
 
 def _number(sign: str, digits: str, exponent: str, mark: str) -> float | None:

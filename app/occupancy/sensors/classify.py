@@ -1,7 +1,5 @@
-"""What a sensor measures, from its device class, unit, name and values."""
+"""What a sensor's device class, unit, name and values propose that it measures."""
 
-import re
-import unicodedata
 from functools import lru_cache, partial
 
 import numpy as np
@@ -9,18 +7,37 @@ import numpy as np
 from occupancy.readings import HOUR, MINUTE, Series, Values
 from occupancy.readings.units import standard_unit
 from occupancy.sensors import keywords
-from occupancy.sensors.kinds import Kind
+from occupancy.sensors.kinds import DETECTORS, HEARTBEAT, Kind
+from occupancy.sensors.names import is_for_sleep as is_for_sleep
+from occupancy.sensors.names import last_named, plain, says, split_at
+from occupancy.sensors.words import is_word
+
+_BY_VALUES = (Kind.UNKNOWN, Kind.LIGHT, Kind.ENERGY, Kind.POWER, Kind.DEVICE_COUNT)
 
 
 def sensor_kind(name: str, series: Series) -> Kind:
+    """As `kind_by_values`, in the kinds that the estimator of single rooms knows."""
+    kind = kind_by_values(name, series)
+    if kind in (Kind.ROOM_TRACKER, Kind.VACUUM, Kind.HEARTBEAT) or is_word(series.values).any():
+        return Kind.IGNORED
+    return Kind.DEVICE_COUNT if kind is Kind.PERSON else kind
+
+
+def kind_by_values(name: str, series: Series) -> Kind:
     """The device class is believed first, then the unit, the name, and last the shape of the values."""
     kind = stated_kind(name, series)
-    if kind not in (Kind.UNKNOWN, Kind.LIGHT, Kind.ENERGY, Kind.POWER):
+    if kind is Kind.ROOM_TRACKER and series.known().values.any() and not is_word(series.values).any():
+        kind = Kind.UNKNOWN  # it is only named after its room
+    if kind not in _BY_VALUES:
         return kind
-    values = series.values[np.isfinite(series.values)]
+    series = series.take(np.isfinite(series.values) & ~is_word(series.values))
+    values = series.values
     if len(values) < 2 or values.min() == values.max():
         return kind
-    if ((values == 0) | (values == 1)).all():
+    on_off = ((values == 0) | (values == 1)).all()
+    if kind is Kind.DEVICE_COUNT:
+        return Kind.PERSON if on_off and not says(name, "count") else kind
+    if on_off:
         return kind if kind is Kind.UNKNOWN else Kind.SWITCH
     if kind is not Kind.LIGHT and _only_counts_up(values):
         return Kind.ENERGY
@@ -31,86 +48,112 @@ def sensor_kind(name: str, series: Series) -> Kind:
 
 def stated_kind(name: str, series: Series) -> Kind:
     """Without a look at the values."""
-    return _declared_kind(name, series.unit, series.device_class)
+    return _stated(name, series.unit, series.device_class)[0]
+
+
+def why_ignored(name: str, series: Series) -> str:
+    return _stated(name, series.unit, series.device_class)[1]
 
 
 def names_truth(name: str) -> bool:
     """As `occupancy_label` does, and `label_printer_power` does not."""
-    return _last_named(_plain(name), keywords.WORDS | {Kind.IGNORED: keywords.TRUTH}) is Kind.IGNORED
+    return last_named(name, keywords.WORDS | {Kind.IGNORED: keywords.TRUTH}) is Kind.IGNORED
 
 
-def is_for_sleep(name: str) -> bool:
-    return _says(_plain(name), keywords.SLEEP)
+def is_vouched_for(name: str, series: Series) -> bool:
+    """As a detector: by its device class, or by a name that ends in that. `hall_motion_status` is not."""
+    if _listed(series.device_class, keywords.DEVICE_CLASSES) in DETECTORS:
+        return True
+    named, rest = split_at(name, " ".join([*(keywords.WORDS[kind] for kind in DETECTORS), keywords.SEATS, "person"]))
+    return named != "_" and all(word.isdigit() or says(word, keywords.FILLERS) for word in rest.split("_") if word)
+
+
+def may_be_radar(name: str) -> bool:
+    """Infrared sensors and radars both call what they report occupancy."""
+    return says(name, "occupancy") and not says(plain(name).replace("_occupancy", ""), keywords.WORDS[Kind.MOTION])
+
+
+def may_be_load(name: str, series: Series) -> bool:
+    """What a bed or a seat bears, which is given in any unit: kilograms, volts, ohms or hectopascals."""
+    text = plain(name).replace("_voltage", "").replace("_load", "")
+    bearing = (last_named(text, keywords.WORDS) or last_named(text, keywords.THINGS)) is Kind.PRESSURE_MAT
+    measures = _listed(series.device_class, keywords.DEVICE_CLASSES) or _listed(series.unit, keywords.UNITS)
+    return bearing and measures in (None, Kind.IGNORED) and not says(text, keywords.HOUSEKEEPING)
 
 
 @lru_cache(maxsize=4096)
-def _declared_kind(name: str, unit: str | None, device_class: str | None) -> Kind:
-    text = _plain(name)
-    named = (
-        Kind.IGNORED if names_truth(name) else _last_named(text, keywords.WORDS) or _last_named(text, keywords.THINGS)
-    )
-    by_class = _listed(device_class, keywords.DEVICE_CLASSES)
+def _stated(name: str, unit: str | None, device_class: str | None) -> tuple[Kind, str]:
+    """The kind, and the reason if that is `ignored`."""
+    if name == HEARTBEAT:
+        return Kind.HEARTBEAT, ""
+    domain = name.partition(".")[0] if "." in name else None
+    named = Kind.IGNORED if names_truth(name) else last_named(name, keywords.WORDS) or last_named(name, keywords.THINGS)
+    by_class, by_domain = _listed(device_class, keywords.DEVICE_CLASSES), _listed(domain, keywords.DOMAINS)
     by_unit = _listed(unit and standard_unit(unit), keywords.UNITS)
-    by_domain = _listed(name.partition(".")[0] if "." in name else None, keywords.DOMAINS)
-    kind = by_class or by_domain or by_unit or named or (Kind.CO2 if unit == "ppm" else Kind.UNKNOWN)
-    elsewhere = kind is Kind.DEVICE_COUNT and name.startswith("zone.") and name != "zone.home"
-    if by_domain is Kind.IGNORED or elsewhere or _is_ruled_out(text, kind, classed=bool(by_class)):
-        return Kind.IGNORED
+    kind = by_class or by_domain or by_unit or _by_last_word(name, domain) or named
+    kind = kind or (Kind.CO2 if unit == "ppm" else Kind.CONTACT if domain == "event" else Kind.UNKNOWN)
+    if by_domain is Kind.IGNORED or (domain == "zone" and name != "zone.home"):
+        return Kind.IGNORED, f"An entity of the domain {domain!r} does not tell who is in a room."
+    if by_class is Kind.IGNORED:
+        return Kind.IGNORED, f"Its hub describes it as {device_class!r}, which does not tell of people."
+    if device_class == "presence" and domain and not says(name, keywords.RADARS):
+        return (
+            Kind.IGNORED,
+            "Its class, presence, means at home, and pets have it too. If it is a person, set its kind.",
+        )
+    if kind is Kind.IGNORED and by_unit is Kind.IGNORED:
+        return kind, f"Its unit, {unit}, measures nothing that people change."
+    if by_domain in (Kind.PERSON, Kind.VACUUM) and not says(name, keywords.NO_PERSON):
+        return by_domain, ""
+    if kind is Kind.IGNORED or _is_ruled_out(name, kind, classed=bool(by_class)):
+        return Kind.IGNORED, "Its name says that it is a setting, a device's own state, or something other than people."
+    kind = _narrowed(name, kind, named, classed=bool(by_class))
+    if kind not in (Kind.OUTSIDE_DOOR, Kind.DOOR, Kind.WINDOW, Kind.CONTACT) and says(name, keywords.OUTDOORS):
+        return Kind.IGNORED, "Its name says that it is outdoors."
+    return kind, ""
+
+
+def _by_last_word(name: str, domain: str | None) -> Kind | None:
+    """`phone_area` reports a room, and `motion_living_room` is in one."""
+    if domain == "binary_sensor" or last_named(name, keywords.WORDS) not in (None, Kind.DEVICE_COUNT):
+        return None
+    last = plain(name).split("_")[-2]
+    return Kind.ROOM_TRACKER if says(last, keywords.TRACKERS) else Kind.VACUUM if says(last, keywords.VACUUMS) else None
+
+
+def _narrowed(name: str, kind: Kind, named: Kind | None, *, classed: bool) -> Kind:
+    """Hubs' classes are broad, and the name may say which of several kinds it is."""
     if kind in (Kind.DOOR, Kind.CONTACT):
-        if _says(text, keywords.FURNITURE):
+        if says(name, keywords.FURNITURE):
             return Kind.CONTACT
-        if named is Kind.WINDOW and not _says(text, keywords.WORDS[Kind.DOOR]):
+        if named is Kind.WINDOW and not says(name, keywords.WORDS[Kind.DOOR]):
             return named  # Zigbee2MQTT gives the class "door" to every contact
-        if kind is Kind.DOOR or _says(text, keywords.WORDS[Kind.DOOR]):
-            return (
-                Kind.OUTSIDE_DOOR if _says(text, keywords.WAY_OUT) and not _says(text, keywords.INDOORS) else Kind.DOOR
-            )
-        return kind
-    if kind is Kind.PRESENCE and named is Kind.MOTION and _is_radar(text):
-        return kind
-    if kind is Kind.PRESENCE and named in (Kind.MOTION, Kind.PRESSURE_MAT):
+        if kind is Kind.DOOR or says(name, keywords.WORDS[Kind.DOOR]):
+            return Kind.OUTSIDE_DOOR if says(name, keywords.WAY_OUT) and not says(name, keywords.INDOORS) else Kind.DOOR
+        return Kind.PRESSURE_MAT if named is Kind.PRESSURE_MAT and says(name, keywords.WORDS[named]) else kind
+    if kind is named is Kind.MEDIA and says(plain(name).split("_")[-2], keywords.THINGS[Kind.CONTACT]):
+        return Kind.CONTACT  # on the TV's cabinet
+    if kind is Kind.PRESENCE and named in (Kind.MOTION, Kind.PRESSURE_MAT) and not _is_radar(name):
         return named  # hubs give the class "occupancy" to plain infrared sensors too
-    if kind is Kind.MOTION and not by_class and _says(text, keywords.WORDS[Kind.PRESENCE]):
+    if kind is Kind.MOTION and not classed and says(name, keywords.WORDS[Kind.PRESENCE]):
         return Kind.PRESENCE
-    return Kind.IGNORED if kind is not Kind.OUTSIDE_DOOR and _says(text, keywords.OUTDOORS) else kind
+    return kind
 
 
-def _is_ruled_out(text: str, kind: Kind, *, classed: bool) -> bool:
+def _is_ruled_out(name: str, kind: Kind, *, classed: bool) -> bool:
     """Its name says that it tells of something other than people."""
-    says = partial(_says, keywords.HARMLESS.sub("", text))
-    if says(keywords.HOUSEKEEPING) or (says(keywords.GENERATION) and not says(keywords.CONSUMPTION)):
+    has = partial(says, keywords.HARMLESS.sub("", plain(name)))
+    if has(keywords.HOUSEKEEPING) or (has(keywords.GENERATION) and not has(keywords.CONSUMPTION)):
         return True
-    if says(keywords.UNLESS_METERED) and kind not in (Kind.ENERGY, Kind.POWER):
+    if has(keywords.UNLESS_METERED) and kind not in (Kind.ENERGY, Kind.POWER):
         return True
-    astray = says(keywords.NO_PERSON) or (not classed and says(keywords.NO_DETECTION))
-    return astray and kind in (Kind.MOTION, Kind.PRESENCE, Kind.UNKNOWN)
+    astray = has(keywords.NO_PERSON) or (not classed and has(keywords.NO_DETECTION))
+    return astray and kind in (Kind.MOTION, Kind.PRESENCE, Kind.UNKNOWN, Kind.PERSON, Kind.ROOM_TRACKER)
 
 
-def _is_radar(text: str) -> bool:
+def _is_radar(name: str) -> bool:
     """As `presence_lite_occupancy` is, and `presence_one_pir` is not."""
-    return _last_named(text.replace("_occupancy", ""), keywords.WORDS) is Kind.PRESENCE
-
-
-def _plain(name: str) -> str:
-    """`sensor.KücheTür2` becomes `_sensor_kuche_tur2_`."""
-    words = re.sub("(?<=[a-z]{3})(?=[A-Z])", " ", name)
-    letters = unicodedata.normalize("NFKD", words.casefold().replace("ø", "o").replace("æ", "ae"))
-    return "_" + "_".join(re.findall("[a-z0-9]+", "".join(c for c in letters if not unicodedata.combining(c)))) + "_"
-
-
-@lru_cache(maxsize=64)
-def _pattern(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<=_)(?:{'|'.join(words.replace('*', '[a-z0-9]*').split())})\d*(?=_)")
-
-
-def _says(text: str, words: str) -> bool:
-    return _pattern(words).search(text) is not None
-
-
-def _last_named(text: str, table: dict[Kind, str]) -> Kind | None:
-    """Names run from place to device to quantity, as in `hall_motion_temperature`, so the last word decides."""
-    ends = {kind: match.end() for kind, words in table.items() for match in _pattern(words).finditer(text)}
-    return max(ends, key=ends.__getitem__, default=None)
+    return last_named(plain(name).replace("_occupancy", ""), keywords.WORDS) is Kind.PRESENCE
 
 
 def _listed(word: str | None, table: dict[Kind, str]) -> Kind | None:

@@ -5,12 +5,12 @@ import re
 from occupancy.sensors.kinds import Kind
 
 DEVICE_CLASSES = {
-    Kind.MOTION: "motion moving",
+    Kind.MOTION: "motion",
     Kind.PRESENCE: "occupancy presence",
     Kind.OUTSIDE_DOOR: "garage_door garage gate lock",
     Kind.DOOR: "door",
     Kind.WINDOW: "window",
-    Kind.CONTACT: "opening vibration",
+    Kind.CONTACT: "opening vibration button",
     Kind.CO2: "carbon_dioxide",
     Kind.VOC: "volatile_organic_compounds volatile_organic_compounds_parts aqi pm1 pm25 pm10",
     Kind.TEMPERATURE: "temperature",
@@ -24,7 +24,7 @@ DEVICE_CLASSES = {
     Kind.IGNORED: "battery battery_charging signal_strength voltage frequency power_factor atmospheric_pressure "
     "timestamp date duration update problem tamper monetary data_size data_rate wind_speed wind_direction "
     "precipitation precipitation_intensity irradiance smoke carbon_monoxide safety moisture "
-    "connectivity heat cold gas distance speed",
+    "connectivity heat cold gas distance speed moving doorbell diagnostic config",
 }
 UNITS = {
     Kind.TEMPERATURE: "°C",
@@ -38,11 +38,12 @@ UNITS = {
 DOMAINS = {
     Kind.MEDIA: "media_player remote",
     Kind.SWITCH: "light switch fan input_boolean",
-    Kind.DEVICE_COUNT: "person device_tracker zone",
+    Kind.PERSON: "person device_tracker zone",
+    Kind.VACUUM: "vacuum",
     Kind.OUTSIDE_DOOR: "lock",
     Kind.WINDOW: "cover",
     Kind.IGNORED: "sun weather update automation script number select input_number button water_heater "
-    "valve vacuum lawn_mower camera siren calendar schedule timer alarm_control_panel",
+    "valve lawn_mower camera siren calendar schedule timer alarm_control_panel",
 }
 
 # Words in English, German, French, Dutch, Spanish, Italian, Portuguese and the Nordic languages, without accents.
@@ -77,14 +78,16 @@ WORDS = {
     "person_count",
     Kind.WINDOW: "window* *fenster* fenetre* raam ventana* finestra janela vindue* vindu fonster",
     Kind.DOOR: "*door doors *tur *tuer *ture porte *deur puerta porta dor dorr",
-    Kind.MEDIA: "tv television fernseher tele media* speaker sonos chromecast kodi playstation xbox",
+    # At the start of a longer name, `tele` is the prefix of Tasmota's topics.
+    Kind.MEDIA: "tv television fernseher (?<=.._)tele tele(?=_$) media* speaker sonos chromecast kodi playstation xbox",
 }
+SEATS = "bed bett lit cama letto seng couch sofa chair seat armchair stuhl mattress matratze"
 # These name a thing more often than a measurement, so they count only when no word above does.
 THINGS = {
     Kind.CONTACT: "*cupboard* *drawer* cabinet* wardrobe closet fridge refrigerator freezer microwave oven dishwasher "
     "washer washing* pantry *schrank* *schublade frigo placard tiroir *kast lade flush* tap faucet sink basin "
     "shower toilet contact *kontakt reed vibration button cooktop stove toaster kettle",
-    Kind.PRESSURE_MAT: "bed bett lit cama letto seng couch sofa chair seat armchair stuhl",
+    Kind.PRESSURE_MAT: SEATS,
     Kind.SWITCH: "switch* lamp* *schalter* interrupteur plug socket outlet steckdose relay pc computer laptop monitor",
     Kind.IGNORED: "id index row unnamed* heating boiler valve trv thermostat smoke leak online",
 }
@@ -106,4 +109,33 @@ WAY_OUT = (
     "voordeur achterdeur principal* ingresso hoveddor ytterdor*"
 )
 OUTDOORS = "outdoor* outside exterior exterieur* aussen* buiten* weather"
+# A name that ends in a detector's word, or in that and these, says that the sensor is the detector itself.
+FILLERS = "sensor detector detected detection state event left right zone"
+RADARS = "mmwave radar ld24* fp1* fp2 fp300"
+NO_CAMERA = f"pir* {RADARS} {SEATS} mat"
+PERSON = "person human"
+TRACKERS = "area room raum location"
+VACUUMS = "vacuum roomba roborock *sauger* aspirateur stofzuiger"
+REST = (
+    "living* lounge sitting family den study* office* library snug tv media cinema dining* wohn* buro buero "
+    "arbeitszimmer salon sejour bureau woonkamer kantoor sala soggiorno studio stue kontor vardagsrum couch sofa desk"
+)
+PASSAGE = (
+    "hall hallway* corridor* landing stair* entr* foyer lobby passage porch vestibule *flur diele treppe* eingang "
+    "couloir palier escalier gang overloop trap pasillo corridoio corredor ingresso"
+)
+
+# States that are words. On, off and their like are numbers before they get here.
+SOMEONE = (
+    "presence moving move movement moved still static stationary motionless peaceful small large medium micro "
+    "breathing someone somebody person human enter approach motion_detected presence_detected in_bed asleep awake sleeping "
+    "motion_detection alarm triggered occupancy belegt anwesend bewegung"
+)
+NO_ONE = (
+    "nobody no_one noone no_presence no_movement not_present not_occupied absence leave out_of_bed not_in_bed normal "
+    "quiet undetected frei abwesend"
+)
+CLEANING = "cleaning returning returning_home mopping spot_cleaning segment_cleaning zoned_cleaning"
+DOCKED = "docked"
+
 SLEEP = "bed bedroom* bett *schlafzimmer* lit chambre slaapkamer cama dormitorio letto seng sovevaerelse sovrum soverom"

@@ -22,10 +22,20 @@ class Kind(StrEnum):
     MEDIA = "media"
     SWITCH = "switch"
     DEVICE_COUNT = "device_count"
+    PERSON = "person"
+    ROOM_TRACKER = "room_tracker"
+    VACUUM = "vacuum"
+    HEARTBEAT = "heartbeat"
     UNKNOWN = "unknown"
     IGNORED = "ignored"
 
 
+HEARTBEAT = "heartbeat"  # the name of the sensor whose readings only show that the feed is alive
+
+DETECTORS = (Kind.MOTION, Kind.PRESENCE, Kind.PRESSURE_MAT)
+CONTACTS = (Kind.OUTSIDE_DOOR, Kind.DOOR, Kind.WINDOW, Kind.CONTACT)
+AIR = (Kind.CO2, Kind.TEMPERATURE, Kind.HUMIDITY)
+ON_OFF = (*DETECTORS, *CONTACTS, Kind.MEDIA, Kind.SWITCH, Kind.PERSON, Kind.ROOM_TRACKER, Kind.VACUUM)
 # The other kinds can be moved by the sun or a machine as well.
-OF_PEOPLE = (Kind.MOTION, Kind.PRESENCE, Kind.PRESSURE_MAT, Kind.CO2, Kind.DEVICE_COUNT)
-TRIGGERS = (Kind.MOTION, Kind.PRESENCE, Kind.PRESSURE_MAT, Kind.OUTSIDE_DOOR, Kind.DOOR, Kind.WINDOW, Kind.CONTACT)
+OF_PEOPLE = (*DETECTORS, Kind.CO2, Kind.DEVICE_COUNT, Kind.PERSON, Kind.ROOM_TRACKER)
+TRIGGERS = (*DETECTORS, *CONTACTS)

@@ -1,0 +1,58 @@
+"""A sensor as the model reads it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from occupancy.readings import Series
+from occupancy.readings.units import in_unit
+from occupancy.sensors.coding import Coding
+from occupancy.sensors.kinds import DETECTORS, Kind
+from occupancy.sensors.limits import Limits
+from occupancy.sensors.scale import Scale
+from occupancy.sensors.steps import BRIEF_DROPOUT, Spells, bridged, ends_of, held, overwritten, spells_on, union
+from occupancy.sensors.words import is_word
+
+
+@dataclass(frozen=True)
+class Channel:
+    """space, sensor: where its readings are stored. room: the key of the space that it speaks of.
+
+    hold: the milliseconds for which a detector stays on after the last movement.
+    """
+
+    space: str
+    sensor: str
+    room: str
+    kind: Kind
+    binary: bool
+    hold: float = 0.0
+    unit: str | None = None
+    coding: Coding = field(default_factory=Coding)
+    limits: Limits = field(default_factory=Limits)
+    scale: Scale = field(default_factory=Scale)
+
+    def clean(self, series: Series, alive: Series | None = None) -> Series:
+        """Changes between 1, 0 and NaN if it is binary, and otherwise numbers on one scale.
+
+        What it gives up to any time depends only on the readings until then. It may go on after the last of them.
+        alive: from `feed_alive`. A detector that was on when the feed failed may have sent an "off" that was lost.
+        """
+        series = in_unit(series, self.unit) if self.unit else series
+        if not self.binary:
+            values = np.where(is_word(series.values), np.nan, series.values * self.scale.factors(series))
+            return bridged(Series(series.times, values, series.units))
+        states = bridged(self.coding.states(series))
+        doubts = list(self.limits.doubts(states).values())
+        if alive is not None and self.kind in (*DETECTORS, Kind.MEDIA, Kind.ROOM_TRACKER, Kind.VACUUM):
+            doubts.append(_unconfirmed(states, alive))
+        if doubts:
+            states = overwritten(states, union(*map(np.concatenate, zip(*doubts, strict=True))), np.nan)
+        return states.changes()
+
+
+def _unconfirmed(states: Series, alive: Series) -> Spells:
+    """From an outage that began while it was on, until its next reading."""
+    starts = spells_on(Series(alive.times, 1 - alive.values)).longer_than(BRIEF_DROPOUT).starts
+    starts = starts[held(states, starts) == 1]
+    return Spells(starts, ends_of(states)[states.times.searchsorted(starts, side="right") - 1])
