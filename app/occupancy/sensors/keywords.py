@@ -128,8 +128,8 @@ PASSAGE = (
 # States that are words. On, off and their like are numbers before they get here.
 SOMEONE = (
     "presence moving move movement moved still static stationary motionless peaceful small large medium micro "
-    "breathing someone somebody person human enter approach motion_detected presence_detected in_bed asleep awake sleeping "
-    "motion_detection alarm triggered occupancy belegt anwesend bewegung"
+    "breathing someone somebody person human enter approach motion_detected presence_detected in_bed asleep "
+    "awake sleeping motion_detection alarm triggered occupancy belegt anwesend bewegung"
 )
 NO_ONE = (
     "nobody no_one noone no_presence no_movement not_present not_occupied absence leave out_of_bed not_in_bed normal "
