@@ -20,7 +20,7 @@ from occupancy.readings import DAY, iso_time
 from occupancy.settings import Settings
 from occupancy.store.database import Database
 from occupancy.store.jobs import list_jobs
-from occupancy.worker.attempts import MAX_ATTEMPTS
+from occupancy.worker.loop import MAX_ATTEMPTS
 from tests.support.postgres import Postgres
 from tests.support.processes import Process, Server, Worker
 from tests.support.rooms import END, as_csv, room

@@ -20,7 +20,7 @@ class RiggedWorker(Worker):
 
     @property
     def holds_a_job(self):
-        """If so, the niceness of the thread that trains and its number of BLAS threads."""
+        """If so, the niceness of the process that trains and its number of BLAS threads."""
         note = self.data_dir / f"holding-{self.process.pid}"
         return note.exists() and [int(word) for word in note.read_text().split()]
 
@@ -32,14 +32,20 @@ class RiggedWorker(Worker):
         (self.data_dir / "released").touch()
 
 
-def main():
+def run_worker():
     from occupancy.cli.main import main
-    from occupancy.cli.processes import load_settings
+    from occupancy.worker import loop, trainer
 
-    folder = load_settings(None).data_dir  # before numpy is loaded, as in any worker
+    trainer.COMMAND[-1] = __spec__.name
+    loop.IDLE_SECONDS = float(os.environ.get("OCCUPANCY_RIGGED_IDLE_SECONDS", loop.IDLE_SECONDS))
+    main(sys.argv[1:])
+
+
+def run_trainer():
     from occupancy.spaces.training import job as training
+    from occupancy.worker.tasks import main
 
-    train = training.train
+    folder, train = Path(os.environ["OCCUPANCY_DATA_DIR"]), training.train
 
     def rigged(data, options, *more):
         if options.seed == FATAL:
@@ -47,14 +53,14 @@ def main():
         if options.seed == FAULTY:
             raise ValueError(f"a reading of {125_349 / 4}")
         if options.seed == HELD:
-            (folder / f"holding-{os.getpid()}").write_text(f"{os.nice(0)} {os.environ['OPENBLAS_NUM_THREADS']}")
+            (folder / f"holding-{os.getppid()}").write_text(f"{os.nice(0)} {os.environ['OPENBLAS_NUM_THREADS']}")
             while not (folder / "released").exists():
                 time.sleep(0.05)
         return train(data, options, *more)
 
     training.train = rigged
-    main(sys.argv[1:])
+    main()
 
 
 if __name__ == "__main__":
-    main()
+    run_worker() if sys.argv[1:] else run_trainer()

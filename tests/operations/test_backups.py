@@ -101,7 +101,6 @@ def test_a_backup_moves_from_sqlite_to_postgresql_and_back(office, postgres, tmp
 def test_a_job_that_was_waiting_at_the_backup_runs_after_the_restore(api, start_worker):
     job = queue(api)
     load(api.service, backup_of(api.service))
-    api.service.queue.forget([job])  # as in a new database
     start_worker()
     assert (ended(api, job)["status"], versions(api)) == ("succeeded", [1])
 

@@ -82,18 +82,18 @@ def test_fifty_writers_over_two_processes_are_all_served(start_server, running):
 
 def test_a_stop_finishes_the_request_in_hand_and_ends_streams_and_the_worker(start_server):
     server = start_server()
-    server.wait_for_worker()
-    [worker], body = server.children(), history()
+    body = history()
     head = f"POST /fit HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {KEY}\r\nContent-Length: {len(body)}\r\n"
     with server.http.stream("GET", "/events") as events, socket.create_connection(("127.0.0.1", server.port)) as upload:
         upload.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
         assert b"100 Continue" in upload.recv(1000)
+        [trainer] = eventually(server.children)
         server.process.terminate()
         events.read()  # raises if the stream is cut, and not ended
         upload.sendall(body)
         assert b"202 Accepted" in upload.recv(1000)
     assert server.process.wait(60) == 0
-    assert not Path(f"/proc/{worker}").exists()
+    assert not Path(f"/proc/{trainer}").exists()
     assert {json.loads(line)["level"] for line in server.log.splitlines()} == {"info"}
     server.start()
     [job] = server.http.get("/jobs").json()["jobs"]

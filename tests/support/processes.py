@@ -105,7 +105,6 @@ class Server(Process):
         return self
 
     def wait_for_worker(self):
-        """On a slow machine, the rest of its start takes longer than it is given to stop."""
         eventually(lambda: self.has_said("worker is ready"), 120)
 
     def answers(self):

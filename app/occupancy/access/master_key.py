@@ -1,6 +1,5 @@
 """The key that the service starts with."""
 
-import fcntl
 import logging
 import os
 import secrets
@@ -9,6 +8,7 @@ from pathlib import Path
 from occupancy.errors import UnavailableError
 from occupancy.locations import KEY_FILE
 from occupancy.settings import Settings
+from occupancy.store.locks import FileLock, held
 
 _STRONG_LENGTH = 16
 log = logging.getLogger(__name__)
@@ -33,8 +33,8 @@ def _read_or_make(path: Path) -> str:
     if path.exists() and (key := path.read_text().strip()):  # it may be mounted read-only
         return key
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)  # processes that start together must agree on one key
+    # Processes that start together must agree on one key.
+    with held(FileLock(path)), path.open("r+") as file:
         if not (key := file.read().strip()):
             key = secrets.token_urlsafe(32)
             path.chmod(0o600)

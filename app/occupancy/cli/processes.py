@@ -41,7 +41,7 @@ def load_settings(data_dir: Path | None) -> "Settings":
 
 
 def _exit_on_sigterm() -> None:
-    """uvicorn raises the signal again after its own shutdown. By default that would skip ours."""
+    """By default the signal would skip our shutdown. uvicorn raises it again after its own."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
 
 
@@ -66,13 +66,13 @@ def serve(host: str, port: int, data_dir: Path | None, no_worker: bool) -> None:
     type=click.Path(dir_okay=False, path_type=Path),
     help="Touch this file each second while the database answers, for a health check.",
 )
-@click.option("--supervised", is_flag=True, hidden=True)
-def worker(data_dir: Path | None, heartbeat_file: Path | None, supervised: bool) -> None:
+def worker(data_dir: Path | None, heartbeat_file: Path | None) -> None:
     """Run a worker alone."""
     settings = load_settings(data_dir)
     from occupancy.worker.process import run_worker
 
-    run_worker(settings, supervised=supervised, heartbeat_file=heartbeat_file)
+    _exit_on_sigterm()
+    run_worker(settings, heartbeat_file)
 
 
 @click.command()

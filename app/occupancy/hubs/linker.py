@@ -12,8 +12,8 @@ from occupancy.errors import UnavailableError
 from occupancy.hubs.connection import Duty, Ending
 from occupancy.spaces.inference.changes import Changes
 from occupancy.spaces.service import Service
-from occupancy.store.link_lock import LinkLock
 from occupancy.store.links import Feed, Hub, Link, list_feeds, list_links, set_link_status
+from occupancy.store.locks import named_lock
 
 Plan: TypeAlias = dict[type[Duty], tuple[Link, list[Feed]]]
 
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 class Linker:
     def __init__(self, service: Service, changes: Changes) -> None:
         self._service, self._changes = service, changes
-        self._lock = LinkLock(service.database)
+        self._lock = named_lock(service.database.engine, "links")
         self._duties: dict[type[Duty], Duty] = {}
         self._wake = asyncio.Event()
         self._stopping = False

@@ -38,6 +38,7 @@ from occupancy.spaces.inference.changes import Changes
 from occupancy.spaces.service import Service
 from occupancy.web import files, history, session
 from occupancy.web.identity import identify
+from occupancy.worker.loop import Worker
 
 _ROUTERS = [
     fit.router,
@@ -61,8 +62,8 @@ _SHORTCUTS = {
 }
 
 
-def create_application(service: Service) -> ASGIApp:
-    """The database must be migrated."""
+def create_application(service: Service, worker: Worker | None = None) -> ASGIApp:
+    """The database must be migrated. `worker` is the one that runs in this process, if any."""
     keyring = Keyring(service.settings, service.database)
 
     @asynccontextmanager
@@ -94,10 +95,19 @@ def create_application(service: Service) -> ASGIApp:
         api.include_router(router)
     for router in _ROUTERS:
         # The gate checks the key. HTTPBearer only tells OpenAPI about it.
-        api.include_router(
-            router, dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(refuse_unknown_options)]
-        )
+        dependencies = [Depends(HTTPBearer(auto_error=False)), Depends(refuse_unknown_options)]
+        if worker and router is fit.router:
+            dependencies.append(_expecting_jobs(worker))
+        api.include_router(router, dependencies=dependencies)
     return Traffic(Gate(api, partial(identify, keyring), _SHORTCUTS), {path for _, path in _SHORTCUTS})
+
+
+def _expecting_jobs(worker: Worker) -> Any:
+    async def expect(request: Request) -> None:
+        if request.method == "POST":
+            worker.expect_job()
+
+    return Depends(expect)
 
 
 async def _answer_with_problem(_: Request, error: Exception) -> Response:

@@ -1,4 +1,4 @@
-"""Migrate, serve, and keep a worker alive."""
+"""Migrate, then serve, with a worker in the same process."""
 
 import gc
 import logging
@@ -6,17 +6,16 @@ import socket
 import threading
 from collections.abc import Callable
 from contextlib import closing, nullcontext
-from typing import TYPE_CHECKING
 
 import uvicorn
 
 from occupancy.chores import keep_memory_trimmed
 from occupancy.errors import ConflictError
-from occupancy.server.supervisor import supervised_worker
+from occupancy.server.application import create_application
 from occupancy.settings import Settings
-
-if TYPE_CHECKING:
-    from occupancy.spaces.service import Service
+from occupancy.spaces.service import Service
+from occupancy.store.migrate import migrate
+from occupancy.worker.loop import Worker
 
 _GRACE_SECONDS = 10
 log = logging.getLogger(__name__)
@@ -30,35 +29,31 @@ class _Server(uvicorn.Server):
 
 
 def serve(
-    settings: Settings, host: str, port: int, *, worker: bool, prepare: Callable[["Service", str], None] | None = None
+    settings: Settings, host: str, port: int, *, worker: bool, prepare: Callable[[Service, str], None] | None = None
 ) -> None:
     """`prepare` runs on the migrated database, with the service's URL, before the first request is answered."""
-    with _listen(host, port) as listener, supervised_worker(settings) if worker else nullcontext():
-        # Imports are most of a start. The worker is now doing its own, on another core.
-        from occupancy.server.application import create_application
-        from occupancy.spaces.service import Service
-        from occupancy.store.migrate import migrate
-
+    with _listen(host, port) as listener, closing(Service(settings)) as service:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        with closing(Service(settings)) as service:
-            migrate(service.database)
-            application = create_application(service)
+        migrate(service.database)
+        own_worker = Worker(settings, service.database) if worker else None
+        application = create_application(service, own_worker)
+        config = uvicorn.Config(
+            application,
+            log_config=None,
+            access_log=False,  # a query holds readings
+            server_header=False,
+            ws="none",
+            lifespan="on",
+            # Longer than hubs keep an idle connection. Otherwise a reading sent just as we close it is lost.
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        keep_memory_trimmed(threading.Event())
+        gc.freeze()  # or each full collection would hold up requests to walk every module again
+        gc.set_threshold(10_000)  # at the default of 700, a large JSON history takes a quarter longer
+        with own_worker.running() if own_worker else nullcontext():
             if prepare:
                 prepare(service, url)
-            config = uvicorn.Config(
-                application,
-                log_config=None,
-                access_log=False,  # a query holds readings
-                server_header=False,
-                ws="none",
-                lifespan="on",
-                # Longer than hubs keep an idle connection. Otherwise a reading sent just as we close it is lost.
-                timeout_keep_alive=75,
-                timeout_graceful_shutdown=_GRACE_SECONDS,
-            )
-            keep_memory_trimmed(threading.Event())
-            gc.freeze()  # or each full collection would hold up requests to walk every module again
-            gc.set_threshold(10_000)  # at the default of 700, a large JSON history takes a quarter longer
             log.info("Serving on %s (API reference at %s/docs)", url, url)
             _Server(config).run([listener])
 

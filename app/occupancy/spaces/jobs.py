@@ -51,9 +51,7 @@ def queue_training(service: Service, connection: Connection, space: Space, trigg
         raise BusyError(
             f"{service.settings.max_queued_jobs} jobs are waiting. Nothing was stored; send it again later."
         )
-    job = jobs.add_job(connection, space.id, trigger)
-    service.queue.enqueue(connection, job)
-    return job
+    return jobs.add_job(connection, space.id, trigger)
 
 
 def get_job(service: Service, job_id: str) -> JobView:

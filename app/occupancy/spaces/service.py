@@ -12,7 +12,6 @@ from occupancy.spaces.ingest.groups import Groups
 from occupancy.spaces.ingest.handovers import Handovers
 from occupancy.store.database import Database
 from occupancy.store.homes import lock_in_home, top_of
-from occupancy.store.queue import Queue
 from occupancy.store.spaces import Space, get_space
 
 
@@ -20,7 +19,6 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.database = Database(settings)
-        self.queue = Queue(self.database)
         self.live = LiveSpaces(self.database, settings.max_live_spaces)
         self.writers = Groups()
         self.handovers = Handovers()

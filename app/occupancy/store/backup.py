@@ -13,8 +13,10 @@ from sqlalchemy import Connection, Table, delete, func, insert, select, text, up
 
 from occupancy.errors import ConflictError
 from occupancy.store.backup_file import reading_backup, writing_backup
-from occupancy.store.database import Database, outages_reported, row_batches
+from occupancy.store.database import Database, row_batches
+from occupancy.store.jobs import AS_QUEUED, UNFINISHED
 from occupancy.store.migrate import head_revision, migrate, stored_revision
+from occupancy.store.outages import outages_reported
 from occupancy.store.statistics import survey_spaces
 from occupancy.store.tables import api_keys, jobs, links, marks, metadata, sign_ins, spaces, versions
 
@@ -117,7 +119,7 @@ def _fill(connection: Connection, backup: Connection) -> None:
     # Taking the backup's keys would bring revoked ones back, and drop those that hubs now use.
     if not _count(connection, api_keys):
         _copy(api_keys, backup, connection)
-    connection.execute(update(jobs).where(jobs.c.status == "running").values(status="queued", progress=0, attempts=0))
+    connection.execute(update(jobs).where(jobs.c.status.in_(UNFINISHED)).values(**AS_QUEUED, attempts=0))
 
 
 def _copy(table: Table, source: Connection, target: Connection, space_ids: dict[int, int] | None = None) -> None:

@@ -10,14 +10,13 @@ from typing import Any
 import orjson
 from sqlalchemy import URL, Connection, Engine, Executable, NullPool, create_engine, event, make_url
 from sqlalchemy.engine.interfaces import DBAPICursor
-from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
-from sqlalchemy.exc import TimeoutError as PoolTimeoutError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from occupancy.errors import InvalidInputError, NotFoundError, UnavailableError
 from occupancy.settings import Settings
+from occupancy.store.outages import outages_reported
 
 _BUSY_SECONDS = 120  # longer than the largest upload holds SQLite's one write lock on a Raspberry Pi
-_READ_ONLY_TRANSACTION, _DISK_FULL = "25006", "53100"  # PostgreSQL's codes
 # Without these, a server that vanishes from the network leaves a query waiting for a quarter of an hour or more.
 _TCP_LIMITS = {
     "connect_timeout": "5",
@@ -94,19 +93,6 @@ class Database:
         self.engine.dispose()
 
 
-@contextmanager
-def outages_reported() -> Iterator[None]:
-    try:
-        yield
-    except DBAPIError as error:
-        if remedy := _remedy(error):
-            cause = str(error.orig).partition("\n")[0].rstrip(".")
-            raise UnavailableError(f"The database failed: {cause}. {remedy}") from error
-        raise
-    except PoolTimeoutError as error:
-        raise UnavailableError("The database has no free connection. Send the request again shortly.") from error
-
-
 def row_batches(connection: Connection, query: Executable) -> Iterator[list[dict[str, Any]]]:
     """A few rows at a time, ready to insert elsewhere."""
     for batch in connection.execute(query.execution_options(yield_per=100)).mappings().partitions():
@@ -118,19 +104,6 @@ def scratch_engine(path: Path) -> Engine:
     engine = _engine(URL.create("sqlite", database=str(path)), poolclass=NullPool)
     event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=OFF"))
     return engine
-
-
-def _remedy(error: DBAPIError) -> str | None:
-    """None if the fault lies with the statement, and not with the database."""
-    sqlite_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
-    state = getattr(error.orig, "sqlstate", None)
-    if sqlite_code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-        return "Stop the service, move the damaged file aside, and run `occupancy restore` on a backup."
-    if sqlite_code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or state == _DISK_FULL:
-        return "Its disk is full or failing. Free some space, then try again."
-    if isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated:
-        return "Try again when it is back."
-    return "Try again when it takes writes." if state == _READ_ONLY_TRANSACTION else None
 
 
 def _url_of(settings: Settings) -> URL:

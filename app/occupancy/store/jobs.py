@@ -1,4 +1,4 @@
-"""Training jobs as users see them. `queue` delivers each to a worker under the same id."""
+"""Training jobs. This table is both the record that users see and the queue that workers take from."""
 
 import secrets
 import time
@@ -13,6 +13,7 @@ from occupancy.store.tables import jobs, spaces
 
 Status: TypeAlias = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
+AS_QUEUED = {"status": "queued", "progress": 0.0, "started_at": None, "worker": None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +32,13 @@ class Job:
     flags: list[dict[str, str]]
     error: str | None
     attempts: int
+    worker: int | None
     space: str
 
 
 _WITH_SPACE = select(jobs, spaces.c.name).join(spaces)
+_OLDEST_OF_EACH_SPACE = select(func.min(jobs.c.id)).where(jobs.c.status.in_(UNFINISHED)).group_by(jobs.c.space_id)
+_NEXT_IN_LINE = _WITH_SPACE.where(jobs.c.id.in_(_OLDEST_OF_EACH_SPACE)).order_by(jobs.c.id).limit(100)
 
 
 def get_job(connection: Connection, job_id: str) -> Job:
@@ -60,12 +64,31 @@ def count_queued(connection: Connection) -> int:
 
 
 def add_job(connection: Connection, space_id: int, trigger: str) -> Job:
-    # Ids sort by time, because older SQLite hands out jobs of the same second in order of id.
+    # Ids sort by time, which is the order of the queue.
     job_id = f"{time.time_ns():016x}{secrets.token_hex(4)}"
     connection.execute(
         insert(jobs).values(id=job_id, space_id=space_id, trigger=trigger, status="queued", created_at=now())
     )
     return get_job(connection, job_id)
+
+
+def next_in_line(connection: Connection) -> list[Job]:
+    """Oldest first, claimed or not. Only a space's oldest unfinished job is in line, so it trains one at a time."""
+    return [Job(*row) for row in connection.execute(_NEXT_IN_LINE)]
+
+
+def claim_job(connection: Connection, job: Job, worker: int) -> bool:
+    """False if it has ended or been claimed since it was read. Counts the attempt now, so that a fatal one counts."""
+    as_read = (jobs.c.id == job.id, jobs.c.status.in_(UNFINISHED), jobs.c.worker == job.worker)
+    claim = update(jobs).where(*as_read).values(worker=worker, attempts=jobs.c.attempts + 1)
+    return connection.execute(claim).rowcount > 0
+
+
+def hand_back_job(connection: Connection, job_id: str, worker: int) -> bool:
+    """Undo the worker's claim, if it still stands."""
+    claimed = (jobs.c.id == job_id, jobs.c.status.in_(UNFINISHED), jobs.c.worker == worker)
+    undo = update(jobs).where(*claimed).values(**AS_QUEUED, attempts=jobs.c.attempts - 1)
+    return connection.execute(undo).rowcount > 0
 
 
 def update_job(connection: Connection, job_id: str, **columns: object) -> bool:

@@ -1,25 +1,19 @@
 """Bring a database up to this release's schema. Safe to run from several processes at once."""
 
-import fcntl
 import logging
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, func, inspect, select, text
+from sqlalchemy import Connection, inspect, text
 
 from occupancy.errors import ConflictError
-from occupancy.store.database import Database, outages_reported
-from occupancy.store.metadata import get_mark, set_mark
+from occupancy.store.database import Database
+from occupancy.store.locks import held, named_lock
+from occupancy.store.outages import outages_reported
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
-_ADVISORY_LOCK = 0x6F63637570616E
-_QUEUE_MARK = "dbos_version"
 _IN_WHEEL = Path(__file__).parent / "migrations"
 _SCRIPTS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "alembic"
 
@@ -30,16 +24,14 @@ def migrate(database: Database) -> None:
     """Where there is nothing to do, this neither writes nor loads Alembic, so a full disk does not stop a start."""
     if _is_current(database):
         return
-    from occupancy.store.queue import migrate_queue
-
-    with outages_reported(), _only_migrator(database):
+    with outages_reported(), held(named_lock(database.engine, "migrate")):
         if _is_current(database):
             return
+        if database.sqlite_path:
+            with database.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
         with database.write() as connection:
             upgrade_tables(connection)
-        migrate_queue(database)
-        with database.write() as connection:
-            set_mark(connection, _QUEUE_MARK, version("dbos"))
     log.info("The database is now at schema %s", head_revision())
 
 
@@ -84,22 +76,4 @@ def _is_current(database: Database) -> bool:
         # A copy made with SQLite's own tools may have lost the mode.
         if database.sqlite_path and connection.scalar(text("PRAGMA journal_mode")) != "wal":
             return False
-        return stored_revision(connection) == head_revision() and get_mark(connection, _QUEUE_MARK) == version("dbos")
-
-
-@contextmanager
-def _only_migrator(database: Database) -> Iterator[None]:
-    with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        if database.sqlite_path:
-            with Path(f"{database.sqlite_path}.migrate.lock").open("w") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
-                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-                yield
-        else:
-            # Polled, because DBOS builds indexes CONCURRENTLY, which would wait for a statement that waits for us.
-            while not connection.scalar(select(func.pg_try_advisory_lock(_ADVISORY_LOCK))):
-                time.sleep(0.05)
-            try:
-                yield
-            finally:
-                connection.invalidate()  # the lock ends with the session
+        return stored_revision(connection) == head_revision()

@@ -143,6 +143,7 @@ jobs = Table(
     Column("flags", JSON, nullable=False, default=[]),
     Column("error", Text),
     Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("worker", Integer),  # the one that claimed it last
 )
 
 versions = Table(

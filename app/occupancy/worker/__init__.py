@@ -1,1 +1,1 @@
-"""The process that trains."""
+"""Takes jobs from the queue, and has a process of its own train them."""
