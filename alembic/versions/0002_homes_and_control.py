@@ -15,6 +15,9 @@ def upgrade() -> None:
     _add_parents()
     _replace_dbos()
     _add_feed_topics()
+    _add_controls()
+    _add_rounds()
+    _add_uploads()
 
 
 def _add_parents() -> None:
@@ -45,3 +48,87 @@ def _replace_dbos() -> None:
         of_other_programs = sa.text("SELECT count(*) FROM dbos.application_versions WHERE version_name <> '1'")
         if not connection.scalar(of_other_programs):
             op.execute("DROP SCHEMA dbos CASCADE")
+
+
+def _reference(table: str, column: str, target: str) -> sa.Column[int]:
+    key = sa.ForeignKey(f"{target}.id", name=op.f(f"fk_{table}_{column}"), ondelete="CASCADE")
+    return sa.Column(column, sa.Integer(), key, nullable=False)
+
+
+def _add_controls() -> None:
+    op.add_column("spaces", sa.Column("min_hold_seconds", sa.Integer()))
+    op.add_column("spaces", sa.Column("max_hold_seconds", sa.Integer()))
+    op.add_column("spaces", sa.Column("preference", sa.Text(), nullable=False, server_default="balanced"))
+    op.add_column("spaces", sa.Column("rejected_version", sa.Integer()))
+    op.add_column("sensors", sa.Column("role", sa.Text()))
+    op.create_table(
+        "overrides",
+        _reference("overrides", "space_id", "spaces"),
+        sa.Column("start_at", sa.BigInteger(), nullable=False),
+        sa.Column("end_at", sa.BigInteger(), nullable=False),
+        sa.Column("occupied", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("space_id", "start_at", name=op.f("pk_overrides")),
+    )
+    op.create_table(
+        "answers",
+        _reference("answers", "space_id", "spaces"),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("occupied", sa.Boolean()),
+        sa.Column("summary", sa.Text()),
+        sa.Column("model_version", sa.Integer()),
+        sa.Column("false_off", sa.Text()),
+        sa.PrimaryKeyConstraint("space_id", "at", name=op.f("pk_answers")),
+        sqlite_with_rowid=False,
+    )
+
+
+def _add_rounds() -> None:
+    op.add_column("labels", sa.Column("source", sa.Text(), nullable=False, server_default="stated"))
+    op.add_column("labels", sa.Column("round", sa.Integer()))
+    op.add_column("labels", sa.Column("origin", sa.Integer()))
+    op.create_table(
+        "label_removals",
+        sa.Column("id", sa.Integer(), nullable=False),
+        _reference("label_removals", "space_id", "spaces"),
+        sa.Column("labels", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_label_removals")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_label_removals_space_id"), "label_removals", ["space_id"])
+    op.create_table(
+        "rounds",
+        _reference("rounds", "space_id", "spaces"),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("closes_at", sa.BigInteger(), nullable=False),
+        sa.Column("questions", sa.JSON(), nullable=False),
+        sa.Column("skipped", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("space_id", "number", name=op.f("pk_rounds")),
+    )
+
+
+def _add_uploads() -> None:
+    op.create_table(
+        "uploads",
+        sa.Column("id", sa.Integer(), nullable=False),
+        _reference("uploads", "space_id", "spaces"),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("report", sa.JSON(), nullable=False),
+        sa.Column("before", sa.JSON(), nullable=False),
+        sa.Column("vectors", sa.LargeBinary()),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_uploads_space_id"), "uploads", ["space_id"])
+    op.create_table(
+        "upload_parts",
+        _reference("upload_parts", "upload_id", "uploads"),
+        _reference("upload_parts", "sensor_id", "sensors"),
+        sa.Column("first_at", sa.BigInteger()),
+        sa.Column("last_at", sa.BigInteger()),
+        sa.Column("before", sa.JSON(none_as_null=True)),
+        sa.Column("added", sa.LargeBinary()),
+        sa.Column("replaced", sa.LargeBinary()),
+        sa.PrimaryKeyConstraint("upload_id", "sensor_id", name=op.f("pk_upload_parts")),
+    )
+    op.create_index(op.f("ix_upload_parts_sensor_id"), "upload_parts", ["sensor_id"])

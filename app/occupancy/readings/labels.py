@@ -35,6 +35,10 @@ class Labels:
             np.asarray(counts, dtype=np.float64),
         )
 
+    @classmethod
+    def at(cls, moment: int, occupied: bool, count: float | None = None) -> "Labels":
+        return cls.of([moment], [moment], [occupied], [np.nan if count is None else count])
+
     def __len__(self) -> int:
         return len(self.starts)
 

@@ -23,6 +23,7 @@ class Sensor:
     readings: int
     first_at: int | None
     last_at: int | None
+    role: str | None = None
 
     @property
     def unit(self) -> str | None:

@@ -32,6 +32,10 @@ class Space:
     revision: int
     base_revision: int
     parent: str | None
+    min_hold_seconds: int | None
+    max_hold_seconds: int | None
+    preference: str
+    rejected_version: int | None
 
 
 _BY_NAME = select(spaces).where(spaces.c.name == bindparam("wanted"))

@@ -53,6 +53,10 @@ spaces = Table(
     Column("revision", BigInteger, nullable=False, default=0),
     Column("base_revision", BigInteger, nullable=False, default=0),
     Column("parent", Text, ForeignKey("spaces.name"), index=True),
+    Column("min_hold_seconds", Integer),
+    Column("max_hold_seconds", Integer),
+    Column("preference", Text, nullable=False, server_default="balanced"),
+    Column("rejected_version", Integer),
     sqlite_autoincrement=True,  # a deleted space's id must not come back: caches and running jobs hold it
 )
 
@@ -70,6 +74,7 @@ sensors = Table(
     Column("readings", BigInteger, nullable=False, default=0),
     Column("first_at", BigInteger),
     Column("last_at", BigInteger),
+    Column("role", Text),
     UniqueConstraint("space_id", "name"),
 )
 
@@ -112,7 +117,76 @@ labels = Table(
     Column("occupied", Boolean, nullable=False),
     Column("people", Double),
     Column("created_at", BigInteger, nullable=False),
+    Column("source", Text, nullable=False, server_default="stated"),
+    Column("round", Integer),
+    Column("origin", Integer),  # the id of the label that it is a piece of, whose place in the order it keeps
     sqlite_autoincrement=True,
+)
+
+label_removals = Table(
+    "label_removals",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    space_column(index=True),
+    Column("labels", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+rounds = Table(
+    "rounds",
+    metadata,
+    space_column(primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("created_at", BigInteger, nullable=False),
+    Column("closes_at", BigInteger, nullable=False),
+    Column("questions", JSON, nullable=False),
+    Column("skipped", JSON, nullable=False),
+)
+
+overrides = Table(
+    "overrides",
+    metadata,
+    space_column(primary_key=True),
+    Column("start_at", BigInteger, primary_key=True),
+    Column("end_at", BigInteger, nullable=False),
+    Column("occupied", Boolean, nullable=False),
+)
+
+answers = Table(
+    "answers",
+    metadata,
+    space_column(primary_key=True),
+    Column("at", BigInteger, primary_key=True),
+    Column("occupied", Boolean),
+    Column("summary", Text),
+    Column("model_version", Integer),
+    Column("false_off", Text),
+    sqlite_with_rowid=False,
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    space_column(index=True),
+    Column("at", BigInteger, nullable=False),
+    Column("report", JSON, nullable=False),
+    Column("before", JSON, nullable=False),
+    Column("vectors", LargeBinary),
+    sqlite_autoincrement=True,
+)
+
+# What an upload did to one sensor. It goes with the sensor, so deleted readings stay deleted.
+upload_parts = Table(
+    "upload_parts",
+    metadata,
+    Column("upload_id", Integer, ForeignKey("uploads.id", ondelete="CASCADE"), primary_key=True),
+    Column("sensor_id", Integer, ForeignKey("sensors.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("first_at", BigInteger),
+    Column("last_at", BigInteger),
+    Column("before", JSON(none_as_null=True)),
+    Column("added", LargeBinary),
+    Column("replaced", LargeBinary),
 )
 
 exclusions = Table(

@@ -1,0 +1,1 @@
+"""How people steer answers, and the record of what was answered."""
