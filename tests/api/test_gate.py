@@ -30,7 +30,7 @@ def test_the_api_reference_loads_nothing_from_elsewhere(api):
     api.headers.pop("authorization")
     addresses = re.findall(r'(?:src|href)="([^"]+)"', api.get("/docs").text)
     assert len(addresses) >= 2
-    assert all(address.startswith("/") and api.get(address).status_code == 200 for address in addresses)
+    assert all("//" not in address and api.get(address).status_code == 200 for address in addresses)
 
 
 @pytest.mark.parametrize("path", ["/fit", "/readings", "/predict"])

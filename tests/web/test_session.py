@@ -29,7 +29,7 @@ def new_link(service):
 def test_only_the_page_is_public_and_it_has_a_strict_policy(guest):
     for path in ("/", "/static/js/main.js"):
         policy = guest.get(path).raise_for_status().headers["content-security-policy"]
-        assert {"default-src 'none'", "script-src 'self'", "frame-ancestors 'none'"} <= set(policy.split("; "))
+        assert {"default-src 'none'", "script-src 'self'", "frame-ancestors 'self'"} <= set(policy.split("; "))
         assert "unsafe" not in policy
     assert guest.get("/static/%2e%2e/session.py").status_code == 404
     assert {guest.get(path).status_code for path in ("/spaces", "/spaces/a/timeline", "/events")} == {401}

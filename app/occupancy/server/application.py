@@ -36,7 +36,7 @@ from occupancy.api.traffic import Traffic
 from occupancy.hubs.linker import Linker
 from occupancy.spaces.inference.changes import Changes
 from occupancy.spaces.service import Service
-from occupancy.web import files, history, session
+from occupancy.web import files, history, pulse, session
 from occupancy.web.identity import identify
 from occupancy.worker.loop import Worker
 
@@ -49,6 +49,7 @@ _ROUTERS = [
     models.router,
     transfer.router,
     history.router,
+    pulse.router,
     keys.router,
     metrics.router,
     events.router,
@@ -86,7 +87,9 @@ def create_application(service: Service, worker: Worker | None = None) -> ASGIAp
         summary="Room occupancy from smart-home sensors, learnt without labels.",
         version=version("occupancy-service"),
         static_url=DOCS_ASSETS,
+        docs_url=None,
         redoc_url=None,
+        servers=[{"url": "."}],  # wherever openapi.json was found, which may be under a prefix
         responses=RESPONSES,
         exception_handlers=dict.fromkeys((*EXPECTED, Exception), _answer_with_problem),
         lifespan=lifespan,

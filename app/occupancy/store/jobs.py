@@ -59,6 +59,14 @@ def list_jobs(
     return [Job(*row) for row in connection.execute(query.where(jobs.c.status.in_(statuses)) if statuses else query)]
 
 
+def latest_jobs(connection: Connection) -> list[Job]:
+    """One for each space that has any, newest first."""
+    latest = select(func.max(jobs.c.id)).group_by(jobs.c.space_id).correlate(None)
+    return [
+        Job(*row) for row in connection.execute(_WITH_SPACE.where(jobs.c.id.in_(latest)).order_by(jobs.c.id.desc()))
+    ]
+
+
 def count_queued(connection: Connection) -> int:
     return connection.scalar(select(func.count()).where(jobs.c.status == "queued")) or 0
 

@@ -69,5 +69,6 @@ def _begin(service: Service, digest: str, role: Role, request: Request, response
 def _set_cookie(request: Request, response: Response, value: str, seconds: int) -> None:
     # Behind a proxy that ends TLS, only the browser's Origin is sure to tell.
     secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://")
-    response.set_cookie(COOKIE, value, max_age=seconds, secure=secure, httponly=True, samesite="strict")
+    # With no path, a browser keeps the cookie to the prefix under which it reached us.
+    response.set_cookie(COOKIE, value, max_age=seconds, path=None, secure=secure, httponly=True, samesite="strict")
     response.headers["Cache-Control"] = "no-store"
