@@ -11,7 +11,7 @@ from occupancy.sensors.kinds import DETECTORS, Kind
 from occupancy.sensors.limits import Limits
 from occupancy.sensors.scale import Scale
 from occupancy.sensors.steps import BRIEF_DROPOUT, Spells, bridged, ends_of, held, overwritten, spells_on, union
-from occupancy.sensors.words import is_word
+from occupancy.sensors.words import without_words
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,10 @@ class Channel:
         """
         series = in_unit(series, self.unit) if self.unit else series
         if not self.binary:
-            values = np.where(is_word(series.values), np.nan, series.values * self.scale.factors(series))
-            return bridged(Series(series.times, values, series.units))
+            series = without_words(series)
+            return bridged(Series(series.times, series.values * self.scale.factors(series), series.units))
         states = bridged(self.coding.states(series))
-        doubts = list(self.limits.doubts(states).values())
+        doubts = [spells.longer_than(limit) for spells, limit in self.limits.suspects(states).values()]
         if alive is not None and self.kind in (*DETECTORS, Kind.MEDIA, Kind.ROOM_TRACKER, Kind.VACUUM):
             doubts.append(_unconfirmed(states, alive))
         if doubts:

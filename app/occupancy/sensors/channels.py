@@ -13,7 +13,6 @@ from occupancy.sensors.kinds import DETECTORS, Kind
 from occupancy.sensors.limits import learn_hold, learn_limits
 from occupancy.sensors.names import is_for_sleep
 from occupancy.sensors.scale import learn_scale
-from occupancy.sensors.steps import bridged
 from occupancy.sensors.verdicts import SpaceSensors, Verdict, in_standard_unit, judge_sensors
 from occupancy.sensors.words import word_code
 
@@ -41,11 +40,9 @@ def channel_of(key: str, name: str, series: Series, verdict: Verdict, room_name:
     kind, coding, series = verdict.kind, verdict.coding, in_standard_unit(series)
     if coding is None:
         return Channel(key, name, key, kind, False, unit=series.unit, scale=learn_scale(kind, series))
-    states = bridged(coding.states(series))
+    states = verdict.read(series)
     sleep = is_for_sleep(name) or is_for_sleep(room_name)
     limits = learn_limits(kind, states, long_stays=may_be_radar(name) if kind is Kind.MOTION else sleep)
-    if coding.events or coding.counter:
-        limits = replace(limits, silence=None)
     hold = learn_hold(states) if kind in DETECTORS else 0.0
     return Channel(key, name, key, kind, True, hold, series.unit, coding, limits)
 

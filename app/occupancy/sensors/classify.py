@@ -1,5 +1,6 @@
 """What a sensor's device class, unit, name and values propose that it measures."""
 
+import re
 from functools import lru_cache, partial
 
 import numpy as np
@@ -58,6 +59,11 @@ def why_ignored(name: str, series: Series) -> str:
 def names_truth(name: str) -> bool:
     """As `occupancy_label` does, and `label_printer_power` does not."""
     return last_named(name, keywords.WORDS | {Kind.IGNORED: keywords.TRUTH}) is Kind.IGNORED
+
+
+def may_be_truth(name: str, *, in_table: bool) -> bool:
+    """To a hub, `occupancy` is a motion sensor. In a table it is as often what somebody counted."""
+    return bool(re.search(keywords.TRUTH_IN_TABLES if in_table else keywords.TRUTH_ANYWHERE, plain(name)))
 
 
 def is_vouched_for(name: str, series: Series) -> bool:

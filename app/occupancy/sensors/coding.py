@@ -55,7 +55,7 @@ class Coding:
         if not (self.events or self.counter):
             return decoded
         moments = decoded.times[decoded.values == 1]
-        return overwritten(Series(decoded.times, decoded.values * 0), union(moments, moments + PULSE), 1.0)
+        return overwritten(Series(decoded.times, decoded.values * 0), union(moments, moments + PULSE), 1.0).changes()
 
 
 def is_on_off(series: Series) -> bool:

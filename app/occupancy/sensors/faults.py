@@ -8,11 +8,20 @@ import numpy as np
 
 from occupancy.readings import DAY, HOUR, MINUTE, Readings, Series, Times, iso_time
 from occupancy.readings.times import EARLIEST
-from occupancy.sensors.kinds import Kind
+from occupancy.sensors.kinds import DETECTORS, Kind
+from occupancy.sensors.limits import Doubt, learn_limits
+from occupancy.sensors.steps import Spells
+from occupancy.sensors.verdicts import Verdict
 
 HABIT_PERIOD = 28 * DAY
 
-_LONGEST_ON = {Kind.MOTION: DAY, Kind.PRESENCE: 3 * DAY, Kind.PRESSURE_MAT: 3 * DAY}
+# An "on" that is no longer believed is called a fault after this much longer. People do spend two days in bed.
+_ALARM_AFTER = {Kind.MOTION: 6 * HOUR, Kind.PRESENCE: 36 * HOUR, Kind.PRESSURE_MAT: 40 * HOUR}
+_DOUBTS: dict[Doubt, str] = {
+    "stuck": "It has been on without a break since {}.",
+    "flapping": "It has gone on and off without a pause since {}, so it is not believed.",
+    "silent": "It used to report regularly, and has not since {}.",
+}
 _LONGEST_UNCHANGED = {
     **dict.fromkeys((Kind.CO2, Kind.VOC, Kind.SOUND), DAY),
     **dict.fromkeys((Kind.TEMPERATURE, Kind.HUMIDITY), 2 * DAY),
@@ -36,9 +45,11 @@ class Fault:
     detail: str
 
 
-def find_faults(readings: Readings, kinds: Mapping[str, Kind], at: int) -> dict[str, Fault]:
-    """The faults of the sensors in `kinds` that still last at `at`."""
-    recent = {name: series for name in kinds.keys() & readings.keys() if len(series := _habits(readings[name], at))}
+def find_faults(readings: Readings, verdicts: Mapping[str, Verdict], at: int) -> dict[str, Fault]:
+    """The faults that still last at `at`, of those sensors in `verdicts` that are not left out."""
+    kinds = {name: verdict.kind for name, verdict in verdicts.items() if name in readings and not verdict.reason}
+    habits = {name: _habits(readings[name], at) for name in kinds}
+    recent = {name: verdicts[name].read(series) for name, series in habits.items() if len(series)}
     busy = {name: _busy_hours(series, kinds[name]) for name, series in recent.items()}
     faults = {}
     for name, series in sorted(recent.items()):
@@ -47,16 +58,23 @@ def find_faults(readings: Readings, kinds: Mapping[str, Kind], at: int) -> dict[
             fault = _unavailable(series, kind, at)
         else:
             witnesses = [hours for other, hours in busy.items() if other != name and len(hours)]
-            fault = _silent(series, kind, at) or _frozen(series, kind, at) or _blind(series, kind, witnesses)
+            if verdicts[name].coding:
+                fault = _doubted(series, kind, at) or _blind(series, kind, witnesses)
+            else:
+                fault = _silent(series, kind, at) or _frozen(series, kind, at) or _blind(series, kind, witnesses)
         if fault:
             faults[name] = fault
     return faults
 
 
-def frozen_spells(series: Series, kind: Kind) -> list[tuple[int, int]]:
+def frozen_spells(series: Series, verdict: Verdict) -> list[tuple[int, int]]:
     """When it froze and when it came back, for each time that it did."""
-    shortest = _LONGEST_ON.get(kind) or _LONGEST_UNCHANGED.get(kind)
-    if shortest is None:
+    kind, series = verdict.kind, verdict.read(series)
+    if verdict.coding:
+        alarms = [spells for doubt, (spells, _) in _alarms(series, kind).items() if doubt != "silent"]
+        spans = (span for spells in alarms for span in zip(spells.starts.tolist(), spells.ends.tolist(), strict=True))
+        return sorted((start, end) for start, end in spans if end <= series.times[-1])
+    if (shortest := _LONGEST_UNCHANGED.get(kind)) is None:
         return []
     runs = series.changes()
     long = np.flatnonzero((np.diff(runs.times) > shortest) & np.isfinite(runs.values[:-1]))
@@ -68,6 +86,29 @@ def _habits(series: Series, at: int) -> Series:
     """A sensor that fell silent long ago is judged by the weeks before it did."""
     past = series.between(EARLIEST, at)
     return past.between(int(past.times[-1]) - HABIT_PERIOD, at) if len(past) else past
+
+
+def _alarms(states: Series, kind: Kind) -> dict[Doubt, tuple[Spells, float]]:
+    """The spells that are faults, each from its very beginning, and how long it takes until one is called that."""
+    limits = learn_limits(kind, states)
+    delays: dict[Doubt, float] = {
+        "stuck": _ALARM_AFTER.get(kind, np.inf),
+        "flapping": 0 if kind in DETECTORS else DAY,
+        "silent": _SHORTEST_OUTAGE / 2,
+    }
+    alarms = {}
+    for doubt, (spells, limit) in limits.suspects(states).items():
+        long = spells.lengths > limit + delays[doubt]
+        alarms[doubt] = Spells(spells.starts[long], spells.ends[long]), limit + delays[doubt]
+    return alarms
+
+
+def _doubted(states: Series, kind: Kind, at: int) -> Fault | None:
+    for doubt, (spells, after) in _alarms(states, kind).items():
+        if len(spells.starts) and spells.starts[-1] + after < at < spells.ends[-1]:
+            since = int(spells.starts[-1])
+            return Fault("stale" if doubt == "silent" else "stuck", since, _DOUBTS[doubt].format(iso_time(since)))
+    return None
 
 
 def _unavailable(series: Series, kind: Kind, at: int) -> Fault | None:
@@ -86,13 +127,13 @@ def _silent(series: Series, kind: Kind, at: int) -> Fault | None:
     if len(gaps) < _FEWEST_READINGS or at - since <= _SHORTEST_OUTAGE:
         return None
     repeats, longest = series.values[1:] == series.values[:-1], int(np.sort(gaps)[-3])
-    # By time, because a motion sensor may repeat "on" while it fires and still say nothing all night.
+    # By time, because a plug may repeat its power while it is on and still say nothing all night.
     # To the end, because a table of history may be followed by a hub that sends changes only.
     repeating = repeats.sum() >= _FEWEST_READINGS and gaps[repeats].sum() > 0.2 * gaps.sum() and repeats[-4:].any()
     punctual = longest <= 1.5 * np.median(gaps)
     restless = kind is Kind.CO2 and longest <= 30 * MINUTE and not _may_rest(series.changes(), kind)
     if (repeating or punctual or restless) and longest < _SHORTEST_OUTAGE and at - since > _UNUSUAL * longest:
-        return Fault("stale", since, f"It used to report regularly, and has not since {iso_time(since)}.")
+        return Fault("stale", since, _DOUBTS["silent"].format(iso_time(since)))
     return None
 
 
@@ -100,10 +141,6 @@ def _frozen(series: Series, kind: Kind, at: int) -> Fault | None:
     runs = series.changes()
     since, value = int(runs.times[-1]), float(runs.values[-1])
     lengths, earlier = np.diff(runs.times), runs.values[:-1]
-    if kind in _LONGEST_ON:
-        if value > 0 and _is_unusual(at - since, lengths[earlier > 0], _LONGEST_ON[kind]):
-            return Fault("stuck", since, f"It has been on without a break since {iso_time(since)}.")
-        return None
     known = np.isfinite(earlier)
     if kind not in _LONGEST_UNCHANGED or not _is_unusual(at - since, lengths[known], _LONGEST_UNCHANGED[kind]):
         return None

@@ -101,6 +101,8 @@ HARMLESS = re.compile(
 )
 INDOORS = "bedroom* bathroom*"
 TRUTH = "label labels *truth"
+TRUTH_ANYWHERE = "^_(?:is_)?occupied_$"
+TRUTH_IN_TABLES = TRUTH_ANYWHERE + "|^_occupancy_$|_occupan(?:cy|ts?)_count_$"
 FURNITURE = (
     "*cupboard* *drawer* cabinet* wardrobe closet fridge refrigerator freezer microwave oven dishwasher *schrank*"
 )

@@ -40,17 +40,17 @@ class Limits:
     busy: float | None = None
     silence: float | None = None
 
-    def doubts(self, states: Series) -> dict[Doubt, Spells]:
-        """When not to believe these readings of 1, 0 and NaN."""
-        doubts: dict[Doubt, Spells] = {}
-        if self.on is not None:
-            doubts["stuck"] = spells_on(states).longer_than(self.on)
-        if self.busy is not None:
-            doubts["flapping"] = _busy_spells(states).longer_than(self.busy)
+    def suspects(self, states: Series) -> dict[Doubt, tuple[Spells, float]]:
+        """The spells in these readings of 1, 0 and NaN that have a limit, and that limit."""
+        suspects: dict[Doubt, tuple[Spells, float]] = {}
         if self.silence is not None:
             repeats = np.flatnonzero(states.values[1:] == states.values[:-1]) + 1
-            doubts["silent"] = Spells(states.times[repeats], ends_of(states)[repeats]).longer_than(self.silence)
-        return doubts
+            suspects["silent"] = Spells(states.times[repeats], ends_of(states)[repeats]), self.silence
+        if self.on is not None:
+            suspects["stuck"] = spells_on(states), self.on
+        if self.busy is not None:
+            suspects["flapping"] = _busy_spells(states), self.busy
+        return suspects
 
 
 def learn_limits(kind: Kind, states: Series, *, long_stays: bool = False) -> Limits:

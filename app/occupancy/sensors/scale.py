@@ -40,6 +40,12 @@ class Scale:
         telling = np.maximum.accumulate(np.where(own | other, np.arange(1, len(values) + 1), 0))
         return learnt * np.where(np.append(False, other & ~own)[telling], factor, 1.0)
 
+    def last_change(self, series: Series) -> tuple[int, float] | None:
+        """When the readings last changed their scale, and by what factor."""
+        factors = self.factors(series)
+        steps = np.flatnonzero(factors[1:] != factors[:-1])
+        return (int(series.times[steps[-1] + 1]), factors[steps[-1]] / factors[steps[-1] + 1]) if len(steps) else None
+
 
 def learn_scale(kind: Kind, series: Series) -> Scale:
     positive = series.take(series.values > 0)

@@ -18,7 +18,7 @@ from occupancy.sensors.coding import Coding, contact_coding, detector_coding, is
 from occupancy.sensors.kinds import CONTACTS, DETECTORS, OF_PEOPLE, Kind
 from occupancy.sensors.names import is_for_sleep, own_name, plain, says, split_at
 from occupancy.sensors.steps import bridged
-from occupancy.sensors.words import is_word, word_code, word_codes
+from occupancy.sensors.words import is_word, without_words, word_code, word_codes
 
 _DETECTOR_WORDS = " ".join(keywords.WORDS[kind] for kind in DETECTORS)
 
@@ -39,6 +39,16 @@ class Verdict:
     kind: Kind
     coding: Coding | None = None
     reason: str | None = None
+
+    def read(self, series: Series) -> Series:
+        """As 1, 0 and NaN if it is on or off, and otherwise in the standard unit. No reading is doubted yet."""
+        series = in_standard_unit(series)
+        return bridged(self.coding.states(series)) if self.coding else without_words(series)
+
+    def shown(self, series: Series) -> Series:
+        """For a chart, in which the codes of words and the times of events would mean nothing."""
+        coded = self.coding and (self.coding.counter or self.coding.events or is_word(series.values).any())
+        return self.coding.states(series) if self.coding and coded else without_words(series)
 
 
 def judge_sensors(space: SpaceSensors, timezone: str = "UTC", rooms: Collection[str] = ()) -> dict[str, Verdict]:
@@ -103,7 +113,7 @@ class _Room:
     def __init__(self, space: SpaceSensors, readings: Readings, alone: dict[str, Verdict], timezone: str) -> None:
         self._space, self._readings, self._alone, self._timezone = space, readings, alone, timezone
         self._end = max((int(series.times[-1]) for series in readings.values() if len(series)), default=0)
-        self._states = {n: bridged(v.coding.states(readings[n])) for n, v in alone.items() if v.coding}
+        self._states = {n: v.read(readings[n]) for n, v in alone.items() if v.coding}
         self._behaviours = {name: Behaviour.of(states, self._end) for name, states in self._states.items()}
         self._detectors = [name for name in self._states if alone[name].kind in DETECTORS]
         self._sure = [name for name in self._detectors if self._is_sure(name)]

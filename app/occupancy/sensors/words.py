@@ -5,13 +5,13 @@ The codes are stored, so neither the spelling nor the hash may ever change.
 
 import hashlib
 import unicodedata
-from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from occupancy.readings import Values
+from occupancy.readings import Series, Values
 
 # Whole numbers that a float and 15 digits of text hold exactly, far from anything that a sensor measures.
 _FIRST, _COUNT = -9e14, 10**14
@@ -32,5 +32,7 @@ def is_word(values: Values) -> NDArray[np.bool_]:
     return (values >= _FIRST) & (values < _FIRST + _COUNT)
 
 
-def word_of(code: float, candidates: Iterable[str]) -> str | None:
-    return next((word for word in candidates if word_code(word) == code), None)
+def without_words(series: Series) -> Series:
+    """A word among numbers, such as "error", is no reading."""
+    words = is_word(series.values)
+    return replace(series, values=np.where(words, np.nan, series.values)) if words.any() else series

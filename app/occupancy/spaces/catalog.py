@@ -28,6 +28,7 @@ class SensorView(View):
     last: Timestamp | None
     health: Health
     health_detail: str | None
+    left_out: str | None = Field(description="Why it is not used, if its kind is `ignored`.")
 
 
 class SpaceView(View):
@@ -97,4 +98,5 @@ def _sensor_view(sensor: Sensor, condition: Condition) -> SensorView:
         last=sensor.last_at,
         health=condition.health,
         health_detail=condition.detail,
+        left_out=condition.left_out,
     )

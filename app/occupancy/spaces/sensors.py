@@ -38,6 +38,8 @@ def change_sensor(
             _rename(connection, space, found, wanted, overwrite)
             found = load_sensors(connection, space.id)[wanted]
             _keep_kind(connection, found, kind, merged=merged)
+        if changes.get("kind") and found.device_class == LABEL:
+            changes = changes | {"device_class": None}  # a column of truth becomes a sensor again
         if changes:
             update_sensor(connection, found.id, **changes)
     return found.name

@@ -9,13 +9,12 @@ from occupancy.errors import InvalidInputError, TooLargeError
 from occupancy.formats import MAX_SENSORS, ReadOptions, Upload, read_upload
 from occupancy.readings import Series, now, sensor_name
 from occupancy.readings.times import MAX_TIME_AHEAD
-from occupancy.sensors.classify import names_truth
-from occupancy.sensors.kinds import Kind
-from occupancy.spaces.ingest.report import LABEL, UploadReport, report_upload
+from occupancy.spaces.ingest.report import LABEL, UploadReport, judge_upload, notes_on_truth, report_upload
 from occupancy.spaces.jobs import JobView, queue_training
 from occupancy.spaces.sensors import joined
 from occupancy.spaces.service import Service
 from occupancy.spaces.teaching import store_sheet
+from occupancy.store.homes import load_home
 from occupancy.store.readings import add_readings
 from occupancy.store.sensors import load_sensors, update_sensor
 from occupancy.store.spaces import Space, find_space, lock_space, update_space
@@ -87,17 +86,9 @@ def store_upload(connection: Connection, space: Space, upload: Upload, label: st
         raise TooLargeError(
             f"A space can have {MAX_SENSORS} sensors, and this makes {len(sensors)}. Use a space a room."
         )
-    report = report_upload(now(), upload, sensors, added, new_vectors)
-    report.notes += [
-        f"If the column {name!r} is the truth, send it with label={name} to teach from it. It is not used as a sensor."
-        for name in (sensor.name for sensor in report.sensors if sensor.kind == Kind.IGNORED)
-        if names_truth(name)
-    ]
-    report.notes += [
-        f"The column {name!r} is used as a sensor. If it is the truth, send it with label={name}."
-        for name in added
-        if sensors[name].device_class is None and _may_be_truth(name, upload)
-    ]
+    verdicts = judge_upload(upload, sensors, space, load_home(connection, space).spaces)
+    report = report_upload(now(), upload, sensors, added, new_vectors, verdicts)
+    report.notes += notes_on_truth(upload, sensors, added)
     return report
 
 
@@ -115,12 +106,6 @@ def under_present_names(upload: Upload, space: Space) -> Upload:
         units={space.renames.get(name, name): unit for name, unit in upload.vectors.units.items()},
     )
     return replace(upload, readings=readings, vectors=vectors)
-
-
-def _may_be_truth(name: str, upload: Upload) -> bool:
-    """To a hub, `occupancy` is a motion sensor. In a table it is as often what somebody counted."""
-    in_table = upload.format in ("csv", "xlsx")
-    return name == "occupied" or (in_table and (name == "occupancy" or name.endswith("occupancy_count")))
 
 
 def _apply(connection: Connection, space: Space, upload: Upload | None, options: FitOptions) -> UploadReport | None:

@@ -6,10 +6,13 @@ import numpy as np
 from sqlalchemy import Connection
 
 from occupancy.readings import DAY, HOUR, Readings, Series, iso_time, now
-from occupancy.readings.units import conversion, in_unit, standard_unit
+from occupancy.readings.units import conversion, standard_unit
 from occupancy.sensors.faults import HABIT_PERIOD, Fault, find_faults
 from occupancy.sensors.kinds import Kind
-from occupancy.spaces.ingest.report import LABEL, PREDICTION, kind_of
+from occupancy.sensors.scale import learn_scale
+from occupancy.sensors.verdicts import Verdict, in_standard_unit
+from occupancy.spaces.ingest.report import judge_stored, kind_shown, verdict_of
+from occupancy.store.homes import load_home
 from occupancy.store.readings import load_readings
 from occupancy.store.sensors import Sensor, newest_time
 from occupancy.store.spaces import Space
@@ -21,12 +24,13 @@ _NOTHING = Series.of((), ())
 
 
 class Condition(NamedTuple):
-    """since: when the fault began."""
+    """since: when the fault began. left_out: why it is not used, if it is not."""
 
     kind: str
     health: Health = "ok"
     detail: str | None = None
     since: int | None = None
+    left_out: str | None = None
 
 
 def assess_sensors(connection: Connection, space: Space, sensors: dict[str, Sensor]) -> dict[str, Condition]:
@@ -35,30 +39,33 @@ def assess_sensors(connection: Connection, space: Space, sensors: dict[str, Sens
     if newest is None:
         return {name: unexamined(sensor) for name, sensor in sensors.items()}
     readings = _recent(connection, sensors, newest)
-    kinds = {name: kind_of(sensor, readings.get(name, _NOTHING)) for name, sensor in sensors.items()}
-    watched = {name: Kind(kind) for name, kind in kinds.items() if kind not in (LABEL, PREDICTION, Kind.IGNORED)}
-    faults = _faults(readings, watched, sensors, newest)
+    verdicts = judge_stored(sensors, readings, space, load_home(connection, space).spaces)
+    faults = _faults(readings, verdicts, sensors, newest)
     # A recording ends before its space was made. A space that has been fed since is expected to go on.
     if newest > space.created_at + HOUR and now() > newest + HOUR:
-        later = _faults(readings, watched, sensors, now())
+        later = _faults(readings, verdicts, sensors, now())
         faults = {name: fault for name, fault in later.items() if fault.health == "stale"} | faults
     return {
-        name: _condition(sensor, kinds[name], readings.get(name, _NOTHING), faults.get(name), newest)
-        if name in watched
-        else Condition(kinds[name])
+        name: _condition(sensor, verdict.kind, in_standard_unit(readings.get(name, _NOTHING)), faults.get(name), newest)
+        if (verdict := verdicts.get(name)) and not verdict.reason
+        else _unwatched(sensor, verdict)
         for name, sensor in sensors.items()
     }
 
 
 def unexamined(sensor: Sensor) -> Condition:
     """What can be said without its readings."""
-    return Condition(kind_of(sensor, _NOTHING))
+    return _unwatched(sensor, verdict_of(sensor))
 
 
-def _faults(readings: Readings, kinds: dict[str, Kind], sensors: dict[str, Sensor], at: int) -> dict[str, Fault]:
+def _unwatched(sensor: Sensor, verdict: Verdict | None) -> Condition:
+    return Condition(kind_shown(sensor, verdict), left_out=verdict.reason if verdict else None)
+
+
+def _faults(readings: Readings, verdicts: dict[str, Verdict], sensors: dict[str, Sensor], at: int) -> dict[str, Fault]:
     """An excluded sensor, which a pet may set off, bears no witness against the others."""
-    trusted = {name: kind for name, kind in kinds.items() if not sensors[name].excluded}
-    excluded = {name: kind for name, kind in kinds.items() if name not in trusted}
+    trusted = {name: verdict for name, verdict in verdicts.items() if not sensors[name].excluded}
+    excluded = {name: verdict for name, verdict in verdicts.items() if name not in trusted}
     return find_faults(readings, trusted, at) | find_faults(readings, excluded, at)
 
 
@@ -68,10 +75,10 @@ def _recent(connection: Connection, sensors: dict[str, Sensor], newest: int) -> 
     readings: Readings = {}
     for day in {start // DAY for start in starts.values()}:
         readings |= load_readings(connection, (sensors[n] for n in sensors if starts[n] // DAY == day), day * DAY)
-    return {name: in_unit(s, standard_unit(s.unit)) if s.unit else s for name, s in readings.items()}
+    return readings
 
 
-def _condition(sensor: Sensor, kind: str, series: Series, fault: Fault | None, newest: int) -> Condition:
+def _condition(sensor: Sensor, kind: Kind, series: Series, fault: Fault | None, newest: int) -> Condition:
     if len(series) == sensor.readings and np.isnan(series.values).all():
         return Condition(kind, "never_seen", "It has never reported a value.")
     if fault:
@@ -86,6 +93,10 @@ def _condition(sensor: Sensor, kind: str, series: Series, fault: Fault | None, n
     if kind == Kind.TEMPERATURE and (jump := _switch_of_scale(series)) is not None:
         detail = f"At {iso_time(jump)} it jumped as if between °F and °C. Upload its history again with the units."
         return Condition(kind, "unit_changed", detail, jump)
+    if (change := learn_scale(kind, series).last_change(series)) and newest - change[0] < _UNIT_NOTICE:
+        since, way = change[0], "smaller" if change[1] < 1 else "larger"
+        detail = f"At {iso_time(since)} its readings became 1,000 times {way}, as in another unit. They are converted."
+        return Condition(kind, "unit_changed", detail, since)
     return Condition(kind)
 
 

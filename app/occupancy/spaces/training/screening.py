@@ -7,10 +7,10 @@ import numpy as np
 from occupancy.estimator import SEVERAL_ROOMS, TrainingData
 from occupancy.readings import DAY, Series, Values
 from occupancy.readings.times import LATEST
-from occupancy.sensors.classify import sensor_kind
 from occupancy.sensors.daily_activity import daily_life
-from occupancy.sensors.faults import HABIT_PERIOD, Fault, find_faults, frozen_spells
+from occupancy.sensors.faults import Fault, find_faults, frozen_spells
 from occupancy.sensors.kinds import TRIGGERS, Kind
+from occupancy.sensors.verdicts import SpaceSensors, judge_sensors
 from occupancy.spaces.training.basis import Basis
 from occupancy.spaces.training.dataset import Dataset
 
@@ -33,18 +33,16 @@ def screen(dataset: Dataset, basis: Basis) -> Screening:
     data, newest = dataset.data, basis.newest
     if newest is None or dataset.options.features == "raw":
         return Screening(data, {}, {}, {}, np.empty((0, 1)))
-    kinds = {
-        name: dataset.options.kinds.get(name) or sensor_kind(name, series.between(newest - HABIT_PERIOD, newest))
-        for name, series in data.readings.items()
-    }
-    faults = find_faults(data.readings, kinds, newest)
-    spells = {name: frozen_spells(series, kinds[name]) for name, series in data.readings.items()}
+    verdicts = judge_sensors(SpaceSensors("", data.readings, dataset.options.kinds), dataset.options.timezone)
+    kinds = {name: verdict.kind for name, verdict in verdicts.items()}
+    faults = find_faults(data.readings, verdicts, newest)
+    spells = {name: frozen_spells(series, verdicts[name]) for name, series in data.readings.items()}
     for name, fault in faults.items():
         if np.isfinite(data.readings[name].values[-1]):
             spells[name].append((fault.since, LATEST))
     readings = {name: _without(series, spells[name]) for name, series in data.readings.items()}
     days = min(max(min(basis.span, newest - (data.start or -LATEST)) // DAY, 0) + 1, _MAX_DAYS)
-    life = daily_life(readings, kinds, newest, days)
+    life = daily_life({name: verdicts[name].read(series) for name, series in readings.items()}, kinds, newest, days)
     triggers = [name for name, kind in kinds.items() if kind in TRIGGERS]
     if len(triggers) >= SEVERAL_ROOMS:
         # With others to fall back on, a model learns from a trigger's past spells not to believe the next.
