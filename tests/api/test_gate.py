@@ -109,3 +109,25 @@ def test_a_change_is_not_made_without_an_option_that_was_meant_to_narrow_it(api,
 def test_a_wrong_path_or_method_is_told_the_way(api):
     assert "/docs" in api.get("/prediction").json()["detail"]
     assert "POST" in api.get("/fit").json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "fields"),
+    [
+        ("PATCH", "/spaces/default", {"retention_days": -1, "colour": "red"}, {"retention_days", "colour"}),
+        ("POST", "/keys", {}, {"name"}),
+        ("POST", "/readings?date_order=upwards", {"co2": 500}, {"date_order"}),
+    ],
+)
+def test_a_refusal_names_each_wrong_field_for_programs(api, method, path, body, fields):
+    api.post("/readings", json={"co2": 500})
+    errors = api.request(method, path, json=body).json()["errors"]
+    assert {error["field"] for error in errors} == fields
+    assert all(error["message"].endswith(".") for error in errors)
+
+
+@pytest.mark.parametrize(("role", "status"), [("read-only", 403), ("hub", 403), ("admin", 200)])
+def test_only_an_admin_exports_a_space(api, role, status):
+    api.post("/readings", json={"co2": 500})
+    key = api.post("/keys", json={"name": "other", "role": role}).json()["key"]
+    assert api.get("/spaces/default/export", headers={"Authorization": f"Bearer {key}"}).status_code == status

@@ -71,7 +71,7 @@ class Keyring:
     def revoke(self, name: str) -> None:
         with self._database.write() as connection:
             if not keys.revoke_key(connection, _key_name(name)):
-                raise NotFoundError(f"There is no key named {name!r}. GET /keys lists them.")
+                raise NotFoundError(f"There is no key named {name!r}.")
         log.info("Revoked a key", extra={"key_name": name})
         self._reload()
 

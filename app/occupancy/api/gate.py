@@ -1,38 +1,34 @@
 """What every request passes first: its key is checked and its size limited before any of its body is read."""
 
-import logging
-from collections.abc import Awaitable, Callable, Mapping
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
 from urllib.parse import unquote
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from occupancy.access.roles import Role
-from occupancy.api.problems import EXPECTED, problem
+from occupancy.api.problems import logged_problem
 from occupancy.formats import MAX_BODY_BYTES
 
 MAX_JSON_BYTES = 16 * 2**20
 MAX_KEYLESS_BYTES = 64 * 2**10  # a sign-in, which is parsed on the event loop
 _SMALL_BYTES = 2**20  # never refused for want of room, so that live readings always get in
+# A body may pause for this long, and must keep up this rate on average. Otherwise it would hold its room for good.
+STALLED_BODY_SECONDS, MIN_BYTES_A_SECOND = 20, 4 * 2**10
 UPLOAD_ENDINGS = ("/fit", "/predict", "/readings", "/import")
 
 # The caller's role, or None on a public path. Raises for any other caller.
 Identify = Callable[[Request], Awaitable[Role | None]]
-Handler = Callable[[Request], Awaitable[Response]]
-
-log = logging.getLogger(__name__)
 
 
 class Gate:
-    """`shortcuts` are the busiest routes, by method and path. The router would cost more than their own work."""
-
-    def __init__(self, app: ASGIApp, identify: Identify, shortcuts: Mapping[tuple[str, str], Handler]) -> None:
+    def __init__(self, app: ASGIApp, identify: Identify) -> None:
         self._app = app
         self._identify = identify
-        self._shortcuts = shortcuts
         self._large_bodies: dict[int, int] = {}  # bytes so far, for each request under way
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -51,16 +47,12 @@ class Gate:
             scope["role"] = await self._identify(request)
             scope["identify"] = self._identify  # an event stream asks again as it goes
             if scope["method"] != "GET":
-                request = Request(scope, _limited(request, self._large_bodies))
+                request = Request(scope, _limited(request, _paced(receive), self._large_bodies))
                 if not scope["path"].endswith(UPLOAD_ENDINGS) and "authorization" in request.headers:
                     MutableHeaders(scope=scope)["content-type"] = "application/json"  # whatever curl or a hub calls it
-            shortcut = self._shortcuts.get((scope["method"], scope["path"]))
-            respond: ASGIApp = await shortcut(request) if shortcut else self._app
         except Exception as error:
-            if not isinstance(error, EXPECTED):
-                log.exception("%s %s failed", scope["method"], scope["path"])
-            respond = problem(error)
-        return await respond(scope, request.receive, send)
+            return await logged_problem(scope, error)(scope, receive, send)
+        return await self._app(scope, request.receive, send)
 
 
 def _routable(raw_path: bytes) -> str:
@@ -69,7 +61,29 @@ def _routable(raw_path: bytes) -> str:
     return "/".join(unquote(segment).replace("%", "%25").replace("/", "%2F") for segment in segments)
 
 
-def _limited(request: Request, large_bodies: dict[int, int]) -> Receive:
+def _paced(source: Receive) -> Receive:
+    """Waiting for the body spends the client's patience, and each byte earns some back."""
+    patience: float | None = STALLED_BODY_SECONDS
+
+    async def receive() -> Message:
+        nonlocal patience
+        if patience is None:  # the body is whole, and the caller only listens for the connection's end
+            return await source()
+        started = time.monotonic()
+        try:
+            async with asyncio.timeout(patience):
+                message = await source()
+        except TimeoutError:
+            detail = "The body stopped arriving, or came too slowly. Nothing was stored. Send it again."
+            raise HTTPException(408, detail, {"Connection": "close"}) from None
+        earned = len(message.get("body", b"")) / MIN_BYTES_A_SECOND - (time.monotonic() - started)
+        patience = min(patience + earned, STALLED_BODY_SECONDS) if message.get("more_body") else None
+        return message
+
+    return receive
+
+
+def _limited(request: Request, source: Receive, large_bodies: dict[int, int]) -> Receive:
     if request.scope["role"] is None:
         limit, remedy = MAX_KEYLESS_BYTES, "Send the key alone."
     elif request.scope["path"].endswith(UPLOAD_ENDINGS):
@@ -85,7 +99,7 @@ def _limited(request: Request, large_bodies: dict[int, int]) -> Receive:
 
     async def receive() -> Message:
         nonlocal left
-        message = await request.receive()
+        message = await source()
         left -= len(message.get("body", b""))
         if left < 0:
             raise refusal()

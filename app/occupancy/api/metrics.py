@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate
 from typing import get_args
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, ProcessCollector, generate_latest
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
-from prometheus_client.utils import floatToGoString
 
 from occupancy.api.dependencies import TheService
-from occupancy.api.traffic import BUCKET_SECONDS, Traffic
 from occupancy.errors import UnavailableError
 from occupancy.readings import now
 from occupancy.spaces.service import Service
@@ -32,13 +29,13 @@ def metrics(service: TheService, request: Request) -> Response:
 
 
 class _Scrape(Collector):
-    def __init__(self, service: Service, traffic: Traffic) -> None:
+    def __init__(self, service: Service, traffic: Collector) -> None:
         self._service = service
         self._traffic = traffic
 
     def collect(self) -> Iterator[Metric]:
         yield from ProcessCollector(registry=None).collect()
-        yield from _requests(self._traffic)
+        yield from self._traffic.collect()
         ready = False
         with suppress(UnavailableError):
             yield from _stored(self._service)
@@ -47,20 +44,6 @@ class _Scrape(Collector):
         yield GaugeMetricFamily("occupancy_ready", "1 if the database answers and takes writes.", ready)
         if (free := free_bytes(self._service.database)) is not None:
             yield GaugeMetricFamily("occupancy_disk_free_bytes", "Room left on the SQLite database's disk.", free)
-
-
-def _requests(traffic: Traffic) -> Iterator[Metric]:
-    labels = ["method", "route", "status"]
-    total = CounterMetricFamily("occupancy_http_requests", "Requests answered.", labels=labels)
-    durations = HistogramMetricFamily(
-        "occupancy_http_request_duration_seconds", "Time until the answer starts.", labels=labels
-    )
-    for (method, route, status), timings in traffic.timings.copy().items():
-        counts = list(accumulate(timings.counts))
-        buckets = list(zip(map(floatToGoString, BUCKET_SECONDS), counts, strict=True))
-        total.add_metric([method, route, str(status)], counts[-1])
-        durations.add_metric([method, route, str(status)], buckets, timings.seconds)
-    yield from (total, durations)
 
 
 def _stored(service: Service) -> Iterator[Metric]:

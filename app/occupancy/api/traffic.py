@@ -1,48 +1,49 @@
-"""Count and time requests, at about a microsecond each. Only the event loop writes here, so there is no lock."""
+"""Count and time requests."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Awaitable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Awaitable
+from functools import cache
 from http import HTTPMethod
 from time import perf_counter
 
+from prometheus_client import CollectorRegistry, Counter, Histogram, disable_created_metrics
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-BUCKET_SECONDS = (0.00025, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10.0, 60.0, float("inf"))
+_BUCKET_SECONDS = (0.00025, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10.0, 60.0)
 _METHODS = frozenset(method.value for method in HTTPMethod)
 
-
-@dataclass(slots=True)
-class Timings:
-    counts: list[int] = field(default_factory=lambda: [0] * len(BUCKET_SECONDS))
-    seconds: float = 0.0
+disable_created_metrics()  # type: ignore[no-untyped-call]
 
 
 class Traffic:
-    """Middleware. A request is timed until its answer starts, so a long stream does not count as slow.
+    """Middleware. A request is timed until its answer starts, so a long stream does not count as slow."""
 
-    `fixed_paths` are those that are answered without the router.
-    """
-
-    def __init__(self, app: ASGIApp, fixed_paths: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._fixed_paths = fixed_paths
-        # By method, route and status. A route is its template, so callers cannot make this grow.
-        self.timings: defaultdict[tuple[str, str, int], Timings] = defaultdict(Timings)
+        self._registry = registry = CollectorRegistry()
+        labels = ("method", "route", "status")
+        total = Counter("occupancy_http_requests", "Requests answered.", labels, registry=registry)
+        durations = Histogram(
+            "occupancy_http_request_duration_seconds",
+            "Time until the answer starts.",
+            labels,
+            registry=registry,
+            buckets=_BUCKET_SECONDS,
+        )
+        self._series = cache(lambda *values: (total.labels(*values), durations.labels(*values)))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = perf_counter()
-        scope["traffic"] = self
+        scope["traffic"] = self._registry
 
         def measured(message: Message) -> Awaitable[None]:
             if message["type"] == "http.response.start":
-                seconds, method, route = perf_counter() - started, scope["method"], scope["path"]
-                if route not in self._fixed_paths:
-                    route = getattr(scope.get("route"), "path_format", "other")
-                timings = self.timings[method if method in _METHODS else "other", route, message["status"]]
-                timings.counts[bisect_left(BUCKET_SECONDS, seconds)] += 1
-                timings.seconds += seconds
+                # A route is named by its template, so callers cannot add series.
+                method, route = scope["method"], scope.get("route")
+                path = route.path_format if isinstance(route, Route) else "other"
+                total, durations = self._series(method if method in _METHODS else "other", path, message["status"])
+                total.inc()
+                durations.observe(perf_counter() - started)
             return send(message)
 
         await self._app(scope, receive, measured)

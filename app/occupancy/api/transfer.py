@@ -21,7 +21,7 @@ class ZipResponse(Download):
     media_type = "application/zip"
 
 
-@router.get("/export", response_class=ZipResponse)
+@router.get("/export", response_class=ZipResponse, dependencies=[needs(Role.ADMIN)])
 def export_space(service: TheService, space: PathSpace) -> Response:
     """The whole space in one file: readings, labels, excluded periods, settings and versions."""
     disposition = f"attachment; filename*=UTF-8''{quote(space, safe='')}.occupancy.zip"

@@ -7,9 +7,10 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import Depends, Request, Response
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
+from starlette.routing import Mount, Router
 from starlette.types import ASGIApp
 
 from occupancy.access.keyring import Keyring
@@ -31,6 +32,7 @@ from occupancy.api import (
 from occupancy.api.dependencies import refuse_unknown_options
 from occupancy.api.gate import Gate
 from occupancy.api.identity import DOCS_ASSETS
+from occupancy.api.plain_routes import plain_routes
 from occupancy.api.problems import EXPECTED, RESPONSES, problem
 from occupancy.api.traffic import Traffic
 from occupancy.hubs.linker import Linker
@@ -56,11 +58,6 @@ _ROUTERS = [
     hub_config.router,
     hubs.router,
 ]
-_SHORTCUTS = {
-    ("GET", "/predict"): predict.predict,
-    ("POST", "/predict"): predict.predict_batch,
-    ("POST", "/readings"): readings.record,
-}
 
 
 def create_application(service: Service, worker: Worker | None = None) -> ASGIApp:
@@ -68,7 +65,7 @@ def create_application(service: Service, worker: Worker | None = None) -> ASGIAp
     keyring = Keyring(service.settings, service.database)
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+    async def lifespan(_: object) -> AsyncIterator[dict[str, Any]]:
         stop = threading.Event()
         followers = [service.live.follow(stop), keyring.follow(stop)]
         changes = Changes(service)
@@ -92,7 +89,6 @@ def create_application(service: Service, worker: Worker | None = None) -> ASGIAp
         servers=[{"url": "."}],  # wherever openapi.json was found, which may be under a prefix
         responses=RESPONSES,
         exception_handlers=dict.fromkeys((*EXPECTED, Exception), _answer_with_problem),
-        lifespan=lifespan,
     )
     for router in (health.router, session.router, files.router):
         api.include_router(router)
@@ -102,7 +98,8 @@ def create_application(service: Service, worker: Worker | None = None) -> ASGIAp
         if worker and router is fit.router:
             dependencies.append(_expecting_jobs(worker))
         api.include_router(router, dependencies=dependencies)
-    return Traffic(Gate(api, partial(identify, keyring), _SHORTCUTS), {path for _, path in _SHORTCUTS})
+    routes = Router([*plain_routes(predict.router, readings.router), Mount("", api)], lifespan=lifespan)
+    return Traffic(Gate(routes, partial(identify, keyring)))
 
 
 def _expecting_jobs(worker: Worker) -> Any:

@@ -12,16 +12,23 @@ import uvicorn
 from occupancy.chores import keep_memory_trimmed
 from occupancy.errors import ConflictError
 from occupancy.server.application import create_application
+from occupancy.server.connections import KEEP_ALIVE_SECONDS, LimitedConnection, allow_enough_open_files, drop_overdue
 from occupancy.settings import Settings
 from occupancy.spaces.service import Service
 from occupancy.store.migrate import migrate
 from occupancy.worker.loop import Worker
 
 _GRACE_SECONDS = 10
+_TICKS_A_SECOND = 10  # uvicorn's
 log = logging.getLogger(__name__)
 
 
 class _Server(uvicorn.Server):
+    async def on_tick(self, counter: int) -> bool:
+        if counter % _TICKS_A_SECOND == 0:
+            drop_overdue(self.server_state.connections)
+        return await super().on_tick(counter)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # Uvicorn waits for open responses before it ends the lifespan, and an event stream never ends by itself.
         self.lifespan.state["changes"].close()
@@ -44,10 +51,11 @@ def serve(
             server_header=False,
             ws="none",
             lifespan="on",
-            # Longer than hubs keep an idle connection. Otherwise a reading sent just as we close it is lost.
-            timeout_keep_alive=75,
+            http=LimitedConnection,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
+        allow_enough_open_files()
         keep_memory_trimmed(threading.Event())
         gc.freeze()  # or each full collection would hold up requests to walk every module again
         gc.set_threshold(10_000)  # at the default of 700, a large JSON history takes a quarter longer
