@@ -117,7 +117,7 @@ def _what_the_model_misses(
         return None
     served = ServedModel.load(connection, situation.space, situation.sensors, number)
     for name in served.feeds:
-        _, health, _, since = situation.conditions[name]
+        health, since = situation.conditions[name].health, situation.conditions[name].since
         if health == "stale" and since and (tried.newest or 0) - _SETTLING < since <= newest - _SETTLING:
             return "sensor_removed"
     readings = served.inputs(served.history(connection, newest - DAY, newest))
