@@ -1,7 +1,7 @@
 import orjson
 import pytest
 
-from occupancy.formats import ReadOptions, read_upload
+from occupancy.formats import ReadOptions
 from occupancy.readings import HOUR, iso_time, iso_times
 from occupancy.spaces.inference import batch
 from tests.support.rooms import END, as_csv, room
@@ -13,7 +13,7 @@ def test_encoding_each_answer_once_changes_no_row(office, service, monkeypatch, 
     office.post("/labels?space=office", json=[{"start": iso_time(END - 40 * HOUR), "end": iso_time(END), "count": 2}])
     office.fit(b"")
     readings = {name: series.between(END - 48 * HOUR, END) for name, series in room().readings.items()}
-    answered = batch.predict_upload(service, "office", read_upload(as_csv(readings), ReadOptions()), None, explain)
+    answered = batch.predict_upload(service, "office", as_csv(readings), ReadOptions(), None, explain)
     plain = [
         row | {"space": "office", "at": at, "model_version": answered.version}
         for row, at in zip(answered.answers.rows(), iso_times(answered.times), strict=True)

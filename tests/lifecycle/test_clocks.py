@@ -6,6 +6,8 @@ import pytest
 
 from occupancy.errors import UnavailableError
 from occupancy.readings import DAY, HOUR, MINUTE, SECOND, iso_time
+from occupancy.store.readings import load_readings
+from occupancy.store.sensors import load_sensors
 from tests.support.rooms import END
 
 
@@ -40,21 +42,46 @@ def test_a_slightly_early_reading_counts_beside_one_far_ahead(office, clock):
     assert send(office, clock.now + 5 * SECOND, motion="on")["occupied"] is True
 
 
-@pytest.mark.parametrize("behind", [3 * DAY + 14 * HOUR, 5 * DAY + 14 * HOUR])
-def test_after_the_clock_is_set_back_memory_answers_as_the_stored_history_does(office, clock, behind):
+@pytest.mark.parametrize("behind", [5 * HOUR, 3 * DAY + 14 * HOUR, 50 * 365 * DAY])
+def test_a_clock_that_is_behind_the_readings_is_named_instead_of_answering_with_the_past(office, clock, behind):
     clock.now = END
-    office.predict()
-    moments = [END - behind + step * 47 * MINUTE for step in range(16)]
-    expected = [office.predict(at=iso_time(at + MINUTE))["occupied"] for at in moments]
-    assert set(expected) == {True, False}
-    clock.now = moments[0]
-    office.predict()
+    assert office.predict()["occupied"] is not None
+    clock.now = END - behind
+    answer = office.predict()
+    assert (answer["occupied"], answer["flags"]) == (None, ["clock_behind"])
+    assert "clock" in answer["reason"]
+    assert "clock" in office.get("/forecast?space=office").json()["reason"]
+    assert office.predict(at=iso_time(END - DAY))["occupied"] is not None
     with database_down(office):
-        for clock.now, occupied in zip(moments, expected, strict=True):
-            assert office.predict()["occupied"] is occupied
+        assert office.predict() == answer
+    clock.now = END
+    assert office.predict()["occupied"] is not None
 
 
-def test_a_clock_that_is_days_behind_is_followed_to_the_end(office, clock):
-    for clock.now in range(END - 6 * DAY + 10 * HOUR, END, DAY):
-        answer = office.predict()
-        assert answer == office.predict(at=answer["at"])
+def test_while_the_clock_is_behind_new_readings_go_after_the_old_ones_in_their_order(office, clock):
+    def rows():
+        return sorted(office.get("/spaces/office/readings.csv").text.splitlines()[1:])
+
+    before = rows()
+    for step, value in enumerate((1201, 1202, 1203)):
+        clock.now = END - 5 * HOUR + step * 2 * HOUR + step * 25 * MINUTE - HOUR // 20
+        assert office.post("/readings?space=office", json={"co2": value}).json()["flags"] == ["clock_behind"]
+    with office.service.reading("office") as (connection, space):
+        co2 = load_readings(connection, load_sensors(connection, space.id).values())["co2"]
+    assert co2.values[-3:].tolist() == [1201, 1202, 1203]
+    assert len(rows()) == len(before) + 3
+
+
+def test_one_device_with_a_wrong_clock_does_not_silence_the_room(office, clock):
+    for minute in range(1, 10):
+        clock.now = END + minute * MINUTE
+        send(office, clock.now, motion="on", illuminance=300, desk_power=60)
+        send(office, clock.now + HOUR, co2=430)
+    assert office.predict()["occupied"] is True
+
+
+def test_a_hub_whose_every_reading_is_ahead_is_not_answered_an_hour_late(office, clock):
+    for minute in range(1, 10):
+        clock.now = END + minute * MINUTE
+        assert send(office, clock.now + HOUR, motion="on", illuminance=300, co2=900)["occupied"] is True
+    assert office.predict()["flags"] == ["clock_behind"]

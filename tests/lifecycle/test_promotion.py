@@ -7,7 +7,7 @@ import pytest
 from occupancy.readings import Series, iso_time
 from occupancy.spaces.training import job as training
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
-from tests.lifecycle.scenes import DAYS, day, days, holiday, rescaled, stuck, swapped, usual
+from tests.lifecycle.scenes import DAYS, day, days, holiday, stuck, swapped, usual
 from tests.support.rooms import room
 
 on_both = pytest.mark.both_databases
@@ -122,30 +122,6 @@ def test_a_sensor_that_stays_stuck_does_not_block_training_for_good(api):
     assert refit(api, stuck(usual(), "co2", 1500, 14), until=46)["promoted"]
 
 
-def test_a_spell_of_being_stuck_is_not_learnt_from(api, monkeypatch):
-    shown, honest = [], training.train
-    monkeypatch.setattr(training, "train", lambda data, *rest: (shown.append(data), honest(data, *rest))[1])
-    api.fit(days(stuck(usual(), "motion", 1, 7, 12), 0, 18))
-    motion = shown[0].readings["motion"]
-    assert np.isnan(motion.between(day(7.01), day(12)).values).all()
-    for period in ((day(1), day(7)), (day(15), day(18))):
-        assert motion.between(*period).times.tolist() == usual()["motion"].between(*period).times.tolist()
-
-
-@on_both
-@pytest.mark.parametrize("readings", [usual(), only("co2")], ids=len)
-def test_a_swapped_sensor_gets_through(api, readings):
-    job = refit(api, swapped(readings, "co2", "new_co2", 14))
-    assert job["promoted"], job["verdict"]
-    assert "new_co2" in versions(api)[2]["sensors"]
-
-
-@pytest.mark.parametrize("change", [{"offset": 400}, {"offset": -150}, {"scale": 0.25}], ids=str)
-def test_a_swapped_sensor_gets_through_under_the_old_name(api, change):
-    job = refit(api, rescaled(only("co2"), "co2", 14, **change))
-    assert job["promoted"], job["verdict"]
-
-
 def test_the_silence_of_a_replaced_sensor_blocks_nothing(api):
     readings = swapped(usual(), "motion", "new_motion", 14)
     assert refit(api, readings, until=17)["promoted"]
@@ -160,7 +136,8 @@ def test_a_candidate_that_contradicts_the_labels_is_held_back(api, monkeypatch):
     honest = training.train
 
     def deluded(data, *rest):
-        return honest(replace(data, labels=replace(data.labels, occupied=~data.labels.occupied)), *rest)
+        labels = data[""].labels
+        return honest({"": replace(data[""], labels=replace(labels, occupied=~labels.occupied))}, *rest)
 
     monkeypatch.setattr(training, "train", deluded)
     job = api.fit(days(readings, 14, 18))

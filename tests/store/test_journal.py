@@ -25,7 +25,7 @@ def test_other_changes_do_not_put_off_folding(service, monkeypatch):
 def test_an_entry_that_fails_halfway_leaves_nothing(api, service):
     api.post("/readings", json={"co2": 500})
     live = service.live.get("default")
-    entry = (live.sensors["co2"].id, Series.of([live.newest + 1], [600]))
+    entry = (live.sensors["co2"].id, Series.of([live.last_times["co2"] + 1], [600]))
     with pytest.raises(IntegrityError):
         append_journal(service.database, live.space.id, live.revision, live.revision + 1, [entry, entry])
     assert space_revisions(service.database) == {live.space.id: live.revision}

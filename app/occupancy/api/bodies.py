@@ -29,7 +29,23 @@ UPLOAD_BODY: dict[str, Any] = {
 }
 
 
-class ReadQuery(BaseModel, extra="forbid"):
+class PlainQuery(BaseModel, extra="forbid"):
+    """For routes that skip FastAPI's own checks. `parameters` describes them."""
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        try:
+            return cls.model_validate(query_parameters(request))
+        except ValidationError as error:
+            raise InvalidInputError(describe_invalid(error)) from error
+
+    @classmethod
+    def parameters(cls) -> list[dict[str, Any]]:
+        fields = cls.model_json_schema()["properties"].items()
+        return [{"name": name, "in": "query", "description": s["description"], "schema": s} for name, s in fields]
+
+
+class ReadQuery(PlainQuery):
     space: str = Field("default", description="A room, or a whole home.")
     timezone: str | None = Field(None, description="For times without an offset, such as Europe/Berlin.")
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(None, description="Settles a date such as 03/04/2026.")
@@ -57,15 +73,14 @@ class ReadQuery(BaseModel, extra="forbid"):
         )
 
     @classmethod
-    def of(cls, request: Request) -> Self:
-        """For routes that skip FastAPI's own checks. `openapi` describes them."""
-        try:
-            return cls.model_validate(query_parameters(request))
-        except ValidationError as error:
-            raise InvalidInputError(describe_invalid(error)) from error
-
-    @classmethod
     def openapi(cls) -> dict[str, Any]:
-        fields = cls.model_json_schema()["properties"].items()
-        parameters = [{"name": n, "in": "query", "description": s["description"], "schema": s} for n, s in fields]
-        return UPLOAD_BODY | {"parameters": parameters}
+        return UPLOAD_BODY | {"parameters": cls.parameters()}
+
+
+class StoreQuery(ReadQuery):
+    parent: str | None = Field(None, description="The floor or home to put the space in. It is made if need be.")
+
+    @field_validator("parent")
+    @classmethod
+    def _named(cls, text: str | None) -> str | None:
+        return space_name(text) if text else None

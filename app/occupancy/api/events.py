@@ -30,10 +30,11 @@ async def events(service: TheService, request: Request, space: str | None = None
     """A `prediction` event for each space, then one at each real change, and `removed` when a space is deleted.
 
     A prediction here also has `since`: when its state began, or null if that was over a day before anyone watched.
+    It has `summary`, its cause in one sentence. A parent has no `rooms` here, since each has its own events.
     """
     name = None if space is None else space_name(space)
     if name is not None:
-        await run_in_threadpool(service.live.get, name)
+        await run_in_threadpool(service.live.home, name)
     return EventStream(_stream(request, name), headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"})
 
 

@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from occupancy.access.roles import Role
-from occupancy.api.bodies import UPLOAD_BODY, ReadQuery
+from occupancy.api.bodies import UPLOAD_BODY, StoreQuery
 from occupancy.api.dependencies import TheService, needs
 from occupancy.errors import InvalidInputError
 from occupancy.spaces import jobs
@@ -25,7 +25,7 @@ MAX_WAIT_SECONDS = 600
 router = APIRouter(tags=["Training"])
 
 
-class FitQuery(ReadQuery):
+class FitQuery(StoreQuery):
     label: str | None = Field(None, description="A column that holds the truth. It is never a feature.")
     features: Literal["activity", "raw"] | None = Field(None, description="raw: rows go to the mixture untouched.")
     max_components: int | None = Field(None, ge=1, le=64)
@@ -49,15 +49,18 @@ class Jobs(View):
 async def fit(
     service: TheService, query: Annotated[FitQuery, Query()], request: Request, response: Response
 ) -> FitJob | UploadReport | None:
-    """Add the body's readings to the space and queue its training. An empty body retrains.
+    """Add the body's readings to the space and queue its home's training. An empty body retrains.
 
-    The space remembers `timezone`, `label`, `features`, `max_components` and `seed`.
+    The space remembers `parent`, `timezone`, `label`, `features`, `max_components` and `seed`.
+    A `room` or `area` column makes and fills the rooms of a home.
     """
-    options = FitOptions(query.timezone, query.features, query.max_components, query.seed, query.label)
+    options = FitOptions(query.timezone, query.features, query.max_components, query.seed, query.label, query.parent)
     body, upload = await request.body(), None
     name = query.space_for(body)
     if body and not body.isspace():
-        upload = await run_in_threadpool(uploads.read_history, service, name, body, query.read_options(request))
+        upload = await run_in_threadpool(
+            uploads.read_history, service, name, body, query.read_options(request), query.parent
+        )
     if query.dry_run:
         if upload is None:
             raise InvalidInputError("dry_run=true reports on a body, and this request has none.")

@@ -1,21 +1,32 @@
 """Ask for occupancy."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import Field, TypeAdapter, ValidationError
 
-from occupancy.api.bodies import ReadQuery
-from occupancy.api.dependencies import MAX_ID, json_response, query_parameters, service_of
-from occupancy.api.prediction_schema import LivePrediction, Predictions
+from occupancy.api.bodies import PlainQuery, ReadQuery
+from occupancy.api.dependencies import (
+    MAX_ID,
+    SPACE_PATH,
+    PathSpace,
+    QueryPeriod,
+    TheService,
+    json_response,
+    query_parameters,
+    service_of,
+)
+from occupancy.api.prediction_schema import Forecast, LivePrediction, Predictions
 from occupancy.errors import InvalidInputError
-from occupancy.formats import read_time, read_upload, read_value
+from occupancy.formats import read_time, read_value
 from occupancy.readings import sensor_name
 from occupancy.spaces.fields import space_name
+from occupancy.spaces.inference import forecasts
 from occupancy.spaces.inference.batch import PIECE_ROWS, predict_upload
 from occupancy.spaces.inference.predictions import Question, predict_from_memory, predict_one
+from occupancy.spaces.review.lanes import Lanes, load_lanes
 
 _BOOLEAN = TypeAdapter(bool)
 
@@ -40,35 +51,67 @@ class BatchQuery(ReadQuery):
     explain: bool = Field(False, description="Add each sensor's push for or against.")
 
 
+class ForecastQuery(PlainQuery):
+    space: str = Field("default", description="A room, or a whole home.")
+    at: str | None = Field(None, description="The moment to look ahead from. The default is now.")
+    hours: float = Field(4, gt=0, le=forecasts.MAX_HOURS, description="How far to look ahead.")
+    step: int = Field(60, ge=1, le=forecasts.MAX_HOURS * 60, description="In minutes.")
+
+
 @router.get("/predict", response_model=LivePrediction, openapi_extra={"parameters": _PARAMETERS})
 async def predict(request: Request) -> Response:
     """One prediction, from these readings laid over the space's recent history. Stores nothing."""
     service = await service_of(request)
     parameters = query_parameters(request)
     name = space_name(parameters.pop("space", "default"))
-    live = service.live.cached(name) or await run_in_threadpool(service.live.get, name)
-    question = _question(parameters, live.space.timezone)
+    home = service.live.cached_home(name) or await run_in_threadpool(service.live.home, name)
+    question = _question(parameters, home.layout.top.timezone)
     # Without readings of its own, the answer rests on the last write, which another process may have taken.
-    row = predict_from_memory(live, question) if question.overlay else None
+    row = predict_from_memory(home, name, question) if question.overlay else None
     return json_response(row or await run_in_threadpool(predict_one, service, name, question))
 
 
 @router.post("/predict", response_model=Predictions, openapi_extra=BatchQuery.openapi())
 async def predict_batch(request: Request) -> Response:
-    """A prediction for each row, from that row and earlier ones, stored history included. Stores nothing."""
+    """A prediction for each row, from that row and earlier ones, stored history included. Stores nothing.
+
+    A table of times alone gives the answers that the stored readings give at those times.
+    """
     service, query = await service_of(request), BatchQuery.of(request)
     body = await request.body()
     name = query.space_for(body)
 
     def answer() -> Response:
-        timezone = query.timezone or service.live.get(name).space.timezone
-        upload = read_upload(body, query.read_options(request, timezone=timezone))
-        batch = predict_upload(service, name, upload, query.version, query.explain)
+        batch = predict_upload(service, name, body, query.read_options(request), query.version, query.explain)
         if len(batch.times) <= PIECE_ROWS:
             return Response(b"".join(batch.json()), media_type="application/json")
         return StreamingResponse(batch.json(), media_type="application/json")
 
     return await run_in_threadpool(answer)
+
+
+@router.get("/forecast", response_model=Forecast, openapi_extra={"parameters": ForecastQuery.parameters()})
+async def forecast(request: Request) -> Response:
+    """The chance that the space is occupied at each step after `at`, from the readings up to `at`."""
+    service, query = await service_of(request), ForecastQuery.of(request)
+    name = space_name(query.space)
+
+    def answer() -> Response:
+        at = read_time(query.at, service.live.get(name).space.timezone) if query.at else None
+        return json_response(forecasts.forecast(service, name, at, query.hours, query.step))
+
+    return await run_in_threadpool(answer)
+
+
+@router.get(SPACE_PATH + "/lanes")
+def lanes(
+    service: TheService,
+    space: PathSpace,
+    period: QueryPeriod,
+    points: Annotated[int, Query(ge=1, le=2000, description="The period is cut into this many equal steps.")] = 600,
+) -> Lanes:
+    """The answers of the space and of each space below it. The default period is the whole history."""
+    return load_lanes(service, space, *period, points)
 
 
 def _question(parameters: dict[str, str], timezone: str | None) -> Question:
@@ -82,7 +125,7 @@ def _question(parameters: dict[str, str], timezone: str | None) -> Question:
             elif key == "explain":
                 question.explain = _BOOLEAN.validate_python(text)
             else:
-                question.overlay[sensor_name(key)] = read_value(text)
+                question.overlay[sensor_name(key)] = read_value(text, sensor_name(key))
         except InvalidInputError as error:
             raise InvalidInputError(f"{key}: {error}") from error
         except (ValidationError, ValueError) as error:

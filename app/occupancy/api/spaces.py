@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import AfterValidator, BaseModel, Field
 
 from occupancy.access.roles import Role
@@ -11,7 +11,7 @@ from occupancy.sensors.kinds import Kind
 from occupancy.spaces import catalog, editing, sensors
 from occupancy.spaces.catalog import SensorView, SpaceView
 from occupancy.spaces.editing import MAX_RETENTION_DAYS, ExclusionView, Note
-from occupancy.spaces.fields import View, timezone_name
+from occupancy.spaces.fields import View, space_name, timezone_name
 
 router = APIRouter(tags=["Spaces"])
 
@@ -28,6 +28,9 @@ class Exclusions(View):
 
 
 class SpaceChange(BaseModel, extra="forbid"):
+    parent: Annotated[str, AfterValidator(space_name)] | None = Field(
+        None, description="The floor or home to put it in, which is made if need be. Null takes it out."
+    )
     timezone: Annotated[str, AfterValidator(timezone_name)] | None = Field(None, examples=["Europe/Berlin"])
     retention_days: int | None = Field(
         None,
@@ -69,9 +72,13 @@ def change_space(service: TheService, space: PathSpace, change: SpaceChange) -> 
 
 
 @router.delete(SPACE_PATH, status_code=204, dependencies=_ADMIN)
-def delete_space(service: TheService, space: PathSpace) -> None:
+def delete_space(
+    service: TheService,
+    space: PathSpace,
+    rooms: Annotated[bool, Query(description="Delete the spaces in it too. Otherwise they move up a level.")] = False,
+) -> None:
     """Delete the space with all of its readings, labels, versions and jobs."""
-    editing.delete_space(service, space)
+    editing.delete_space(service, space, rooms=rooms)
 
 
 @router.patch(_SENSOR_PATH, dependencies=_ADMIN)

@@ -135,7 +135,7 @@ class Predictions:
 
     @property
     def probability(self) -> Values:
-        return np.fmax.reduce([np.full(self.length, np.nan), *(part.probability for part in self.parts)])
+        return np.asarray(np.fmax.reduce([np.full(self.length, np.nan), *(part.probability for part in self.parts)]))
 
     @property
     def occupied(self) -> NDArray[np.int8]:
@@ -149,7 +149,7 @@ class Predictions:
 
     @property
     def count(self) -> Values:
-        return np.fmax.reduce([np.full(self.length, np.nan), *(part.count for part in self.parts)])
+        return np.asarray(np.fmax.reduce([np.full(self.length, np.nan), *(part.count for part in self.parts)]))
 
     def take(self, rows: NDArray[np.intp]) -> "Predictions":
         return Predictions([part.take(rows) for part in self.parts], len(rows), self.missing[rows])

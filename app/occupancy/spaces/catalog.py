@@ -8,6 +8,7 @@ from occupancy.spaces.ingest.report import UploadReport
 from occupancy.spaces.maintenance.health import Condition, Health, assess_sensors, unexamined
 from occupancy.spaces.service import Service
 from occupancy.store import spaces
+from occupancy.store.homes import Home, homes_of, load_home
 from occupancy.store.sensors import Sensor, load_sensors, sensors_by_space
 from occupancy.store.spaces import Space
 from occupancy.store.upkeep import load_conditions
@@ -33,9 +34,11 @@ class SensorView(View):
 
 class SpaceView(View):
     name: str
+    parent: str | None = Field(description="The floor or home that it is in.")
+    children: list[str] = Field(description="The spaces that are directly in it.")
     readings: int = Field(description="The number stored. A row without a time counts once.")
     sensors: list[SensorView]
-    active_version: int | None
+    active_version: int | None = Field(description="Versions, the pin and the settings of training are its home's.")
     pinned: bool
     last_upload: UploadReport | None
     timezone: str | None
@@ -46,7 +49,8 @@ class SpaceView(View):
     created_at: Timestamp
 
 
-_STORED = SpaceView.model_fields.keys() - {"readings", "sensors"}
+_SHARED = {"active_version", "pinned", "features", "max_components", "seed"}
+_OWN = SpaceView.model_fields.keys() - _SHARED - {"readings", "sensors", "children"}
 
 
 def list_spaces(service: Service) -> list[SpaceView]:
@@ -61,13 +65,15 @@ def list_spaces(service: Service) -> list[SpaceView]:
                 space_id: {name: Condition(*fields) for name, fields in found.items()}
                 for space_id, found in load_conditions(connection).items()
             }
-    return [_view(s, sensors[s.id], conditions.get(s.id, {}), vectors.get(s.id, 0)) for s in listed]
+    homes = homes_of(listed)
+    return [_view(homes[s.name], s, sensors[s.id], conditions.get(s.id, {}), vectors.get(s.id, 0)) for s in listed]
 
 
 def get_space(service: Service, name: str) -> SpaceView:
     with service.reading(name) as (connection, space):
         sensors = load_sensors(connection, space.id)
-        return _view(space, sensors, assess_sensors(connection, space, sensors), count_vectors(connection, space.id))
+        conditions = assess_sensors(connection, space, sensors)
+        return _view(load_home(connection, space), space, sensors, conditions, count_vectors(connection, space.id))
 
 
 def get_sensor(service: Service, name: str, sensor: str) -> SensorView:
@@ -77,11 +83,15 @@ def get_sensor(service: Service, name: str, sensor: str) -> SensorView:
     raise NotFoundError(f"The space {name!r} has no sensor {sensor!r}.")
 
 
-def _view(space: Space, sensors: dict[str, Sensor], conditions: dict[str, Condition], vectors: int) -> SpaceView:
+def _view(
+    home: Home, space: Space, sensors: dict[str, Sensor], conditions: dict[str, Condition], vectors: int
+) -> SpaceView:
     return SpaceView(
         readings=sum(sensor.readings for sensor in sensors.values()) + vectors,
         sensors=[_sensor_view(sensor, conditions.get(name) or unexamined(sensor)) for name, sensor in sensors.items()],
-        **{key: getattr(space, key) for key in _STORED},
+        children=home.children(space.name),
+        **{key: getattr(home.top, key) for key in _SHARED},
+        **{key: getattr(space, key) for key in _OWN},
     )
 
 

@@ -6,9 +6,10 @@ from pydantic import StringConstraints
 
 from occupancy.errors import InvalidInputError, NotFoundError, TooLargeError
 from occupancy.formats import read_time
+from occupancy.spaces import layout
 from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.service import Service
-from occupancy.store import labels, spaces
+from occupancy.store import labels
 from occupancy.store.labels import Exclusion
 
 MAX_EXCLUSIONS = 10_000
@@ -25,15 +26,21 @@ class ExclusionView(View):
 
 
 def change_space(service: Service, name: str, changes: dict[str, Any]) -> None:
-    with service.changing(name) as (connection, space):
-        if changes:
-            spaces.update_space(connection, space.id, **changes)
+    with service.changing(name, moving="parent" in changes) as (connection, space):
+        if "parent" in changes:
+            space = layout.place(connection, space, changes["parent"])
+        layout.configure(connection, space, **{key: value for key, value in changes.items() if key != "parent"})
 
 
-def delete_space(service: Service, name: str) -> None:
-    """Its readings, labels, versions and jobs go with it. A job that is running stops and publishes nothing."""
-    with service.changing(name) as (connection, space):
-        spaces.delete_space(connection, space.id)
+def delete_space(service: Service, name: str, *, rooms: bool = False) -> None:
+    """Its readings, labels, versions and jobs go with it. A job that is running stops and publishes nothing.
+
+    The spaces in it stay, unless `rooms` says that they go too.
+    """
+    with service.changing(name, moving=True) as (connection, space):
+        gone = layout.remove(connection, space, with_rooms=rooms)
+    for deleted in gone:
+        service.handovers.forget(deleted)
 
 
 def list_exclusions(service: Service, name: str) -> list[ExclusionView]:

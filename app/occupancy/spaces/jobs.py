@@ -10,8 +10,8 @@ from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.service import Service
 from occupancy.spaces.training.basis import Basis
 from occupancy.store import jobs
+from occupancy.store.homes import top_of
 from occupancy.store.jobs import Job, Status
-from occupancy.store.sensors import load_sensors
 from occupancy.store.spaces import Space, get_space
 from occupancy.store.upkeep import remember
 
@@ -25,7 +25,7 @@ class FlagView(View):
 
 class JobView(View):
     id: str
-    space: str
+    space: str = Field(description="The top space of the home that it trains.")
     status: Status
     progress: float = Field(description="From 0 to 1.")
     model_version: int | None
@@ -40,9 +40,10 @@ class JobView(View):
 
 
 def queue_training(service: Service, connection: Connection, space: Space, trigger: str) -> Job:
-    """The space must be locked. A job that has not started will see this data too, so it is shared."""
+    """For the space's home, which must be locked. A job that has not started will see this data too, and is shared."""
+    space = top_of(connection, space)
     # Noted now, so that a job which fails or is cancelled is not queued again for the same reason.
-    remember(connection, space.id, attempt=asdict(Basis.of(connection, space, load_sensors(connection, space.id))))
+    remember(connection, space.id, attempt=asdict(Basis.of_home(connection, space)))
     if waiting := jobs.list_jobs(connection, space_id=space.id, statuses=("queued",)):
         if trigger == "request":
             jobs.update_job(connection, waiting[0].id, trigger=trigger)
@@ -64,7 +65,7 @@ def get_job(service: Service, job_id: str) -> JobView:
 
 def list_jobs(service: Service, name: str | None, limit: int) -> list[JobView]:
     with service.database.read() as connection:
-        space_id = None if name is None else get_space(connection, name).id
+        space_id = None if name is None else top_of(connection, get_space(connection, name)).id
         return [JobView.model_validate(job) for job in jobs.list_jobs(connection, space_id=space_id, limit=limit)]
 
 

@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from occupancy import estimator
+from occupancy import model
 from occupancy.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
 from occupancy.formats import Skip, Upload
 from occupancy.readings import DAY, HOUR, Labels, iso_time
 from occupancy.spaces.fields import Timestamp, View
-from occupancy.spaces.inference.served import ServedModel
+from occupancy.spaces.inference.served import ServedModel, known_to
 from occupancy.spaces.service import Service
 from occupancy.store import labels as stored
 from occupancy.store.readings import load_periods
-from occupancy.store.sensors import load_sensors, newest_time
+from occupancy.store.sensors import load_sensors
 from occupancy.store.spaces import Space
 
 # Sensors that report changes only can be silent for a night, and a label in that night is sound.
@@ -83,15 +83,14 @@ def delete_label(service: Service, name: str, label_id: int) -> None:
 
 def questions(service: Service, name: str, limit: int) -> list[int]:
     with service.reading(name) as (connection, space):
-        if space.active_version is None:
+        served = ServedModel.load(connection, space)
+        if served.number is None or (taught := served.model_for(name)) is None:
             raise ConflictError(f"The space {name!r} has no model to teach yet. Send its history to POST /fit.")
-        sensors = load_sensors(connection, space.id)
-        served = ServedModel.load(connection, space, sensors, space.active_version)
-        if (newest := newest_time(sensors)) is None:
+        if (newest := max((s.last_at for s in served.heard if s.last_at is not None), default=None)) is None:
             return []
         history = served.history(connection, newest - service.settings.training_days * DAY, newest)
         labels = stored.load_labels(connection, space.id)
-    return estimator.questions(served.model, served.inputs(history), labels, limit)
+    return model.questions(taught, known_to(taught, history), served.key(name), labels, limit)
 
 
 def _store(connection: Connection, space: Space, labels: Labels) -> list[stored.Label]:

@@ -7,16 +7,17 @@ from pydantic import ConfigDict, Field
 from sqlalchemy import Connection
 
 from occupancy.errors import ConflictError
-from occupancy.estimator import Model
+from occupancy.model import TOP, Model
 from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.jobs import FlagView
 from occupancy.spaces.service import Service
 from occupancy.spaces.training.basis import Basis
 from occupancy.store import versions
-from occupancy.store.sensors import load_sensors
 from occupancy.store.spaces import Space, update_space
 from occupancy.store.upkeep import remember
 from occupancy.store.versions import Version
+
+_BY_ROOM = ("sensors", "states", "labels", "flags")
 
 
 class Period(View):
@@ -60,24 +61,34 @@ class VersionDetail(VersionView):
 
 
 def list_versions(service: Service, name: str) -> list[VersionView]:
-    with service.reading(name) as (connection, space):
-        return [VersionView(**_fields(space, version)) for version in versions.list_versions(connection, space.id)]
+    with service.reading_top(name) as (connection, space):
+        return [
+            VersionView(**_fields(space, version, name)) for version in versions.list_versions(connection, space.id)
+        ]
 
 
 def get_version(service: Service, name: str, number: int) -> VersionDetail:
-    with service.reading(name) as (connection, space):
+    with service.reading_top(name) as (connection, space):
         version, model = versions.get_version(connection, space, number)
-    return VersionDetail(**Model.from_dict(model).describe() | _fields(space, version))
+    rooms, key = version.summary.get("rooms", {}), TOP if name == space.name else name
+    described = Model.from_dict(model).describe(key) if key in (TOP, *rooms) else {"components": [], "diagnostics": {}}
+    neighbours = {other or space.name: share for other, share in described.get("neighbours", {}).items()}
+    below = [
+        {"space": room, "parent": about["parent"] or space.name} | {field: about[field] for field in _BY_ROOM}
+        for room, about in rooms.items()
+        if key in (TOP, about["parent"])
+    ]
+    return VersionDetail(**described | _fields(space, version, name) | {"neighbours": neighbours, "rooms": below})
 
 
 def activate(service: Service, name: str, number: int, *, pin: bool = False) -> VersionView:
-    with service.changing(name) as (connection, space):
+    with service.changing_top(name) as (connection, space):
         return _activate(connection, space, number, pin or space.pinned)
 
 
 def roll_back(service: Service, name: str) -> VersionView:
     """A candidate that was never active is passed over."""
-    with service.changing(name) as (connection, space):
+    with service.changing_top(name) as (connection, space):
         served = [v.number for v in versions.list_versions(connection, space.id) if v.promoted or v.chosen]
         earlier = [number for number in served if number < (space.active_version or 0)]
         if not earlier:
@@ -86,14 +97,14 @@ def roll_back(service: Service, name: str) -> VersionView:
 
 
 def unpin(service: Service, name: str) -> None:
-    with service.changing(name) as (connection, space):
+    with service.changing_top(name) as (connection, space):
         if space.pinned:
             update_space(connection, space.id, pinned=False)
             remember(connection, space.id, attempt=None, hold=None)  # what the pin kept out is tried again
 
 
 def delete_version(service: Service, name: str, number: int) -> None:
-    with service.changing(name) as (connection, space):
+    with service.changing_top(name) as (connection, space):
         versions.get_version(connection, space, number)
         if number == space.active_version:
             raise ConflictError(f"Version {number} is the active one. Activate another first, or delete the space.")
@@ -104,12 +115,15 @@ def _activate(connection: Connection, space: Space, number: int, pinned: bool) -
     version, _ = versions.get_version(connection, space, number)
     versions.mark_chosen(connection, space.id, number)
     went_back = number < space.last_version
-    hold = asdict(Basis.of(connection, space, load_sensors(connection, space.id))) if went_back else None
+    hold = asdict(Basis.of_home(connection, space)) if went_back else None
     remember(connection, space.id, hold=hold)
     return VersionView(**_fields(update_space(connection, space.id, active_version=number, pinned=pinned), version))
 
 
-def _fields(space: Space, version: Version) -> dict[str, Any]:
+def _fields(space: Space, version: Version, name: str | None = None) -> dict[str, Any]:
+    """space: the top one. name: the space of its home whose sensors and states to show."""
+    unknown = {"sensors": {}, "states": 0, "labels": 0, "flags": []}
+    summary = version.summary if name in (None, space.name) else version.summary.get("rooms", {}).get(name, unknown)
     active, window = version.number == space.active_version, version.summary["window"]
     return {
         "version": version.number,
@@ -117,5 +131,5 @@ def _fields(space: Space, version: Version) -> dict[str, Any]:
         "pinned": active and space.pinned,
         "window": window and Period(start=window[0], end=window[1]),
         **{key: getattr(version, key) for key in ("created_at", "trigger", "promoted", "verdict", "settings")},
-        **{key: version.summary[key] for key in ("sensors", "states", "labels", "flags")},
+        **{key: summary[key] for key in _BY_ROOM},
     }

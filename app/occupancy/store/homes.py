@@ -1,14 +1,17 @@
 """A home is a top space with all the spaces below it. A room that has no parent is a home of one space."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from occupancy.store.spaces import Space, get_space, lock_space
 from occupancy.store.tables import spaces
 
 _LAYOUT_LOCK = 0x686F6D6573
+_CHILDREN = select(spaces).where(spaces.c.parent.in_(bindparam("parents", expanding=True)))
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,27 @@ def top_of(connection: Connection, space: Space) -> Space:
 
 def load_home(connection: Connection, space: Space) -> Home:
     """The home that this space is in."""
-    level, found = [top_of(connection, space)], {}
+
+    def below(names: list[str]) -> list[Space]:
+        return [Space(*row) for row in connection.execute(_CHILDREN, {"parents": names})]
+
+    return _grown(top_of(connection, space), below)
+
+
+def homes_of(listed: list[Space]) -> dict[str, Home]:
+    """For each of all the spaces, its home."""
+    children = defaultdict(list)
+    for space in listed:
+        children[space.parent].append(space)
+    homes = [_grown(top, lambda names: [room for name in names for room in children[name]]) for top in children[None]]
+    return {name: home for home in homes for name in home.spaces}
+
+
+def _grown(top: Space, below: Callable[[list[str]], list[Space]]) -> Home:
+    level, found = [top], dict[str, Space]()
     while level:
-        found |= {member.name: member for member in level}
-        below = select(spaces).where(spaces.c.parent.in_([member.name for member in level]))
-        level = sorted((Space(*row) for row in connection.execute(below)), key=lambda member: member.name)
+        found |= {space.name: space for space in level}
+        level = sorted(below([space.name for space in level]), key=lambda space: space.name)
     return Home(found)
 
 

@@ -1,5 +1,6 @@
 """Spaces. Every change to one starts by locking its row, so its changes happen one after another."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -60,9 +61,11 @@ def space_names(connection: Connection) -> list[str]:
     return list(connection.scalars(select(spaces.c.name)))
 
 
-def space_revisions(database: Database) -> dict[int, int]:
+def space_revisions(database: Database, ids: Iterable[int] | None = None) -> dict[int, int]:
+    """Of these spaces, or of all."""
+    which = "" if ids is None else f" WHERE id IN ({', '.join(f'{space_id:d}' for space_id in ids)})"
     with database.direct() as cursor:
-        cursor.execute("SELECT id, revision FROM spaces")
+        cursor.execute(f"SELECT id, revision FROM spaces{which}")
         return dict(cursor.fetchall())
 
 
@@ -90,4 +93,4 @@ def delete_space(connection: Connection, space_id: int) -> None:
 
 
 def unknown_space(name: str) -> NotFoundError:
-    return NotFoundError(f"There is no space named {name!r}. GET /spaces lists them, and POST /fit creates one.")
+    return NotFoundError(f"There is no space named {name!r}. A space is made when it is first sent readings.")

@@ -8,11 +8,12 @@ import orjson
 from numpy.typing import NDArray
 
 from occupancy.errors import InvalidInputError
-from occupancy.estimator import Predictions, predict, predict_vectors
-from occupancy.formats import NO_TIME, Upload
+from occupancy.formats import NO_TIME, ReadOptions, Upload, read_upload
+from occupancy.model import Predictions, predict_vectors
 from occupancy.readings import Readings, Times, iso_times, merge_readings
-from occupancy.spaces.inference.predictions import NO_MODEL, Row, misnamed, no_answer, served_model
-from occupancy.spaces.inference.served import ServedModel
+from occupancy.spaces.inference.feeds import Feeds
+from occupancy.spaces.inference.predictions import NO_MODEL, Row, misnamed, no_answer
+from occupancy.spaces.ingest.rooms import readings_by_space
 from occupancy.spaces.ingest.uploads import under_present_names
 from occupancy.spaces.service import Service
 
@@ -60,35 +61,51 @@ class Batch:
         return orjson.dumps({"space": self.space, **row, "model_version": self.version})[1:].decode()
 
 
-def predict_upload(service: Service, name: str, upload: Upload, version: int | None, explain: bool) -> Batch:
-    """One prediction a row, in the upload's order."""
-    times = upload.row_times if upload.readings else np.full(len(upload.vectors or ()), NO_TIME)
+def predict_upload(
+    service: Service, name: str, body: bytes, options: ReadOptions, version: int | None, explain: bool
+) -> Batch:
+    """One prediction a row, in the upload's order. Rows of times alone are answered from the stored readings."""
+    home = service.live.current_home(name)
+    layout, timezone = home.layout, options.timezone or home.layout.top.timezone
+    upload = read_upload(
+        body, replace(options, timezone=timezone, times_suffice=True, by_room=bool(layout.children(name)))
+    )
+    upload = under_present_names(upload, layout.spaces[name])
+    vectors = None if upload.readings else upload.vectors
+    times = np.full(len(vectors), NO_TIME) if vectors else upload.row_times
     if not len(times):
-        raise InvalidInputError("The body holds no readings to predict from.")
-    live, timed = service.live.current(name), times != NO_TIME
-    upload = under_present_names(upload, live.space)
-    served = served_model(service, live, version)
-    if served is None:
+        raise InvalidInputError("The body holds neither readings nor times to predict for.")
+    timed, served = times != NO_TIME, home.served
+    if version is not None:
+        with service.database.read() as connection:
+            served = home.version(connection, version)
+    number, model, feeds = served.version_for(name), served.model_for(name), served.feeds[name]
+    if model is None:
         return Batch(name, None, [], times, np.zeros_like(timed), None)
     given = (*upload.readings, *(upload.vectors.names if upload.vectors else ()))
-    if reason := misnamed(given, served):
-        return Batch(name, served.number, list(given), times, np.zeros_like(timed), None, reason)
-    if upload.vectors and not upload.readings:
-        answered, answers = ~timed, predict_vectors(served.model, served.vector_inputs(upload.vectors), explain)
+    if reason := misnamed(given, feeds):
+        return Batch(name, number, list(given), times, np.zeros_like(timed), None, reason)
+    if vectors:
+        answered, answers = ~timed, predict_vectors(model, feeds.vector_inputs(vectors), explain, served.key(name))
     else:
         with service.database.read() as connection:
-            history = served.history_for(connection, times[timed])
-        # Each is converted before they are mixed, as the two may be in different units.
-        readings = merge_readings(served.inputs(history), served.inputs(_in_known_units(upload.readings, served)))
-        answered, answers = timed, predict(served.model, readings, times[timed], explain)
-    return Batch(name, served.number, served.ignored(given), times, answered, answers)
+            readings = served.history_for(connection, times[timed])
+        for room, sent in readings_by_space(layout, name, upload).items():
+            if room not in layout.spaces:
+                raise InvalidInputError(f"The home {layout.top.name!r} has no room {room!r}.")
+            own, key = served.feeds[room], served.key(room)
+            sent = under_present_names(Upload(upload.format, sent), layout.spaces[room]).readings
+            # Each is converted before they are mixed, as the two may be in different units.
+            readings[key] = merge_readings(readings[key], own.inputs(_in_known_units(sent, own)))
+        answered, answers = timed, served.predict(readings, times[timed], [name], explain)[name]
+    return Batch(name, number, served.ignored(name, given), times, answered, answers)
 
 
-def _in_known_units(readings: Readings, served: ServedModel) -> Readings:
+def _in_known_units(readings: Readings, feeds: Feeds) -> Readings:
     return {
-        name: replace(series, units=series.units or served.sensors[name].units)
+        name: replace(series, units=series.units or feeds.sensors[name].units)
         for name, series in readings.items()
-        if name in served.feeds
+        if name in feeds.passed
     }
 
 

@@ -8,12 +8,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import numpy as np
-
 from occupancy.errors import NotFoundError, UnavailableError
-from occupancy.estimator import predict
-from occupancy.readings import DAY, MINUTE, iso_time, now
-from occupancy.spaces.inference.predictions import Question, Row, predict_from_memory, predict_one
+from occupancy.spaces.inference.onsets import Onsets
+from occupancy.spaces.inference.predictions import STATES, Question, Row, predict_from_memory, predict_one
 from occupancy.spaces.service import Service
 from occupancy.store.spaces import space_names
 
@@ -24,14 +21,16 @@ DRIFT_SECONDS = 30
 PROBABILITY_STEP = 0.05
 _SWEEP_SECONDS = 2
 _SWEEP_CPU_SHARE = 0.005
+_PLAIN, _EXPLAINED = Question(rooms=False), Question(explain=True, rooms=False)
 log = logging.getLogger(__name__)
 
 
 class Watcher:
     """Keeps only each space's latest answer, so a slow reader costs no memory and holds up nobody."""
 
-    def __init__(self, space: str | None, for_entities: bool) -> None:
+    def __init__(self, space: str | None, for_entities: bool, held_only: bool) -> None:
         self.space = space
+        self.held_only = held_only
         self.for_entities = for_entities
         self.has_all = False  # every space's first answer has been put
         self.ready = asyncio.Event()
@@ -57,7 +56,7 @@ class _Told:
 
 def is_news(told: Row, row: Row, seconds_later: float) -> bool:
     """A new state or model is news at once. Drift waits, because hubs record every update."""
-    if any(told[key] != row[key] for key in ("occupied", "model_version")):
+    if any(told.get(key) != row.get(key) for key in ("occupied", "settled", "asleep", "model_version", "parent")):
         return True
     return seconds_later >= DRIFT_SECONDS and (
         abs((told["probability"] or 0) - (row["probability"] or 0)) >= PROBABILITY_STEP
@@ -73,6 +72,7 @@ class Changes:
         self.closed = False
         self._service = service
         self._loop = asyncio.get_running_loop()
+        self._onsets = Onsets(service)
         self._watchers: set[Watcher] = set()
         self._told: dict[str, _Told] = {}
         self._touched: set[str] = set()
@@ -84,9 +84,14 @@ class Changes:
         service.live.listeners.append(self._touch_from_any_thread)
 
     @contextmanager
-    def watch(self, space: str | None = None, *, for_entities: bool = False) -> Iterator[Watcher]:
-        """Gives each space's present answer, then its changes. for_entities: no answer while a space is behind."""
-        watcher = Watcher(space, for_entities)
+    def watch(
+        self, space: str | None = None, *, for_entities: bool = False, held_only: bool = False
+    ) -> Iterator[Watcher]:
+        """Gives each space's present answer, then its changes.
+
+        for_entities: no answer while a space is behind. held_only: load no space that is not in memory already.
+        """
+        watcher = Watcher(space, for_entities, held_only)
         for name, told in self._told.items():
             self._put(watcher, name, told.row)
         self._watchers.add(watcher)
@@ -109,6 +114,7 @@ class Changes:
 
     def set_behind(self, names: frozenset[str]) -> None:
         moved, self._behind = self._behind ^ names, set(names)
+        moved |= {above for name in moved for above in self._ancestors(name)}
         self._retell |= moved
         for name in moved:
             self._touch(name)
@@ -130,7 +136,12 @@ class Changes:
         self._wake.set()
 
     def _is_watched(self, name: str) -> bool:
-        return any(watcher.space in (None, name) for watcher in self._watchers)
+        is_known = name in self._told or self._service.live.holds(name)
+        return any(watcher.space in (None, name) and (is_known or not watcher.held_only) for watcher in self._watchers)
+
+    def _ancestors(self, name: str) -> list[str]:
+        home = self._service.live.cached_home(name)
+        return home.layout.ancestors(name) if home else []
 
     async def _run(self) -> None:
         while True:
@@ -146,14 +157,15 @@ class Changes:
     async def _sweep(self) -> None:
         """Time alone changes answers. The more spaces there are, the rarer the sweep, so idling stays cheap."""
         self._sweep_due = float("inf")
-        served, names, cost = set(self._watchers), set(self._told), 0.0
+        served, names, cost = set(self._watchers), {*self._told, *self._service.live.held()}, 0.0
         try:
-            names.update(await asyncio.to_thread(self._stored_names))
+            if not all(watcher.held_only for watcher in served):
+                names.update(await asyncio.to_thread(self._stored_names))
         except UnavailableError:
             served = set()
         for name in sorted(names):
             await self._evaluate_touched()
-            cost += await self._evaluate(name, touched=False)
+            cost += await self._evaluate(name)
             await asyncio.sleep(0)
         for watcher in served:
             if not watcher.has_all:
@@ -169,21 +181,24 @@ class Changes:
 
     async def _evaluate_touched(self) -> None:
         while self._touched:
-            await self._evaluate(self._touched.pop(), touched=True)
+            await self._evaluate(self._touched.pop())
 
-    async def _evaluate(self, name: str, *, touched: bool) -> float:
+    async def _evaluate(self, name: str) -> float:
         """Returns the CPU seconds that the next sweep will spend on this space again."""
         if not self._is_watched(name):
             return 0
         started, cost = time.thread_time(), 0.0
-        live, told = self._service.live.cached(name), self._told.get(name)
+        home, told = self._service.live.cached_home(name), self._told.get(name)
         try:
-            row = predict_from_memory(live, Question()) if live and told else None
-            if told and live and not live.served and not touched:
-                row = told.row  # without a model, time changes nothing
+            if home is None and all(w.held_only for w in self._watchers if w.space in (None, name)):
+                self._told.pop(name, None)
+                return 0
+            row = predict_from_memory(home, name, _PLAIN) if home and told else None
             cost = time.thread_time() - started
             if row is None or (told and told.row["model_version"] != row["model_version"]):
                 row, cost = await asyncio.to_thread(self._from_database, name, told)
+            elif home and told and self._is_due(name, told, row):
+                row = _summed_up(predict_from_memory(home, name, _EXPLAINED) or row)
         except NotFoundError:
             row = None
         except UnavailableError:
@@ -196,10 +211,13 @@ class Changes:
 
     def _from_database(self, name: str, told: _Told | None) -> tuple[Row, float]:
         started = time.thread_time()
-        row = predict_one(self._service, name, Question())
+        row = _summed_up(predict_one(self._service, name, _EXPLAINED))
         if told is None or told.row["model_version"] != row["model_version"]:
-            return row | {"since": _state_began(self._service, name, row)}, 0
+            return row | {"since": self._onsets.of(name, row["occupied"])}, 0
         return row, time.thread_time() - started
+
+    def _is_due(self, name: str, told: _Told, row: Row) -> bool:
+        return name in self._retell or is_news(told.row, row, time.monotonic() - told.at)
 
     def _tell(self, name: str, row: Row | None) -> None:
         told, at = self._told.get(name), time.monotonic()
@@ -212,24 +230,17 @@ class Changes:
             self._told[name] = _Told(row, at)
         elif is_news(told.row, row, at - told.at):
             since = told.row["since"] if told.row["occupied"] == row["occupied"] else row["at"]
-            audience, row = list(self._watchers), {"since": since} | row
+            audience, row = list(self._watchers), {"since": since, "summary": None} | row
             self._told[name] = _Told(row, at)
         for watcher in audience:
             self._put(watcher, name, row)
 
     def _put(self, watcher: Watcher, name: str, row: Row | None) -> None:
         if watcher.space in (None, name):
-            withheld = watcher.for_entities and name in self._behind
-            watcher.put(name, row | {"occupied": None, "probability": None} if row and withheld else row)
+            withheld = watcher.for_entities and any(name in (n, *self._ancestors(n)) for n in self._behind)
+            watcher.put(name, row | dict.fromkeys(STATES) if row and withheld else row)
 
 
-def _state_began(service: Service, name: str, row: Row) -> str | None:
-    """To the minute. None if the state is more than a day old, or there is no answer."""
-    served = service.live.get(name).served
-    if served is None or row["occupied"] is None:
-        return None
-    times = now() - np.arange(0, DAY, MINUTE)
-    with service.database.read() as connection:
-        history = served.history(connection, int(times[-1]), int(times[0]))
-    other = np.flatnonzero(predict(served.model, served.inputs(history), times).occupied != row["occupied"])
-    return iso_time(int(times[max(other[0] - 1, 0)])) if len(other) else None
+def _summed_up(row: Row) -> Row:
+    """An event gives its cause in one sentence."""
+    return {"summary": None} | {key: value for key, value in row.items() if key != "explanation"}

@@ -1,92 +1,123 @@
 """One answer: from memory for the present, from stored history for the past."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeAlias
 
-from occupancy.estimator import Tracker
 from occupancy.readings import iso_time
-from occupancy.spaces.inference.live import LiveSpace
-from occupancy.spaces.inference.served import Overlay, ServedModel
+from occupancy.spaces.inference.feeds import Feeds, Overlay
+from occupancy.spaces.inference.live_home import LiveHome
+from occupancy.spaces.inference.served import ServedModel
+from occupancy.spaces.inference.tracking import HomeTracker
 from occupancy.spaces.service import Service
 
 Row: TypeAlias = dict[str, Any]
+# Is given the home, what answers for it, a tracker that has the readings up to a moment, and that moment.
+Asking: TypeAlias = Callable[[LiveHome, ServedModel, HomeTracker, int], Row]
 
-NO_MODEL = "This space has no model yet. Send its history to POST /fit, or keep sending readings: it needs 6 hours."
+NO_MODEL = "This space has no readings yet that tell of people. Send it a motion, presence or CO2 sensor, for example."
+STATES = ("occupied", "probability", "level", "count", "asleep", "settled")
+_NOT_STORED = "New readings cannot be stored, so somebody may have come in unseen. Check the database and its disk."
 
 
 @dataclass(slots=True)
 class Question:
-    """overlay: readings laid over the stored ones, as (value, unit). at: None for now. version: None for the active."""
+    """overlay: readings laid over the stored ones. at: None for now. version: None for the active one.
+
+    rooms: whether a parent's answer lists those of the spaces below it.
+    """
 
     overlay: Overlay = field(default_factory=dict)
     at: int | None = None
     version: int | None = None
     explain: bool = False
+    rooms: bool = True
 
 
-def predict_from_memory(live: LiveSpace, question: Question) -> Row | None:
+def predict_from_memory(home: LiveHome, name: str, question: Question) -> Row | None:
     """Never waits for the database. None where the answer needs it: for the past, or for another version."""
-    served = live.served
-    if served is None or question.version not in (None, served.number):
-        return None
-    overlay = _renamed(question.overlay, live)
-    with live.tracking:
-        at, tracker = live.tracker_for(question.at)
-        if tracker is None:
-            return None
-        row = tracker.predict(at, served.overlay_inputs(overlay), question.explain)
-    return _prediction(live, at, row, served, overlay)
+    return _from_memory(home, question.at, question.version, partial(_answer, name, question))
 
 
 def predict_one(service: Service, name: str, question: Question) -> Row:
+    return ask(service, name, question.at, question.version, partial(_answer, name, question))
+
+
+def ask(service: Service, name: str, at: int | None, version: int | None, asking: Asking) -> Row:
     """Sees every write that any process has acknowledged. Falls back on memory while the database is down."""
-    live = service.live.current(name)
-    if row := predict_from_memory(live, question):
+    home = service.live.current_home(name)
+    if row := _from_memory(home, at, version, asking):
         return row
-    with live.tracking:
-        at, _ = live.tracker_for(question.at)
-    served, overlay = served_model(service, live, question.version), _renamed(question.overlay, live)
-    if served is None:
-        return _prediction(live, at, no_answer(NO_MODEL), None, {})
+    with home.tracking:
+        at, _ = home.tracker_for(at)
     with service.database.read() as connection:
-        history = served.inputs(served.history(connection, at, at))
-    row = Tracker(served.model, history).predict(at, served.overlay_inputs(overlay), question.explain)
-    return _prediction(live, at, row, served, overlay)
+        served = home.version(connection, version)
+        history = served.history(connection, at, at) if served.models else {}
+    return asking(home, served, HomeTracker(served, history), at)
 
 
-def served_model(service: Service, live: LiveSpace, version: int | None) -> ServedModel | None:
-    """That version, or by default the active one if there is any."""
-    if version is None or version == live.space.active_version:
-        return live.served
-    with service.database.read() as connection:
-        return ServedModel.load(connection, live.space, live.sensors, version)
-
-
-def misnamed(names: Collection[str], served: ServedModel) -> str | None:
+def misnamed(names: Collection[str], feeds: Feeds) -> str | None:
     """Why readings that all have unknown names get no answer. Stored ones would say "empty" in their place."""
-    if not names or any(name in served.sensors for name in names):
+    if not names or any(name in feeds.sensors for name in names):
         return None
-    return f"This space has none of the sensors that were sent. Its model uses: {', '.join(served.feeds)}."
+    uses = f" Its model uses: {', '.join(feeds.used)}." if feeds.used else ""
+    return f"This space has none of the sensors that were sent.{uses}"
 
 
-def _renamed(overlay: Overlay, live: LiveSpace) -> Overlay:
-    renames = live.space.renames
-    return {renames.get(name, name): reading for name, reading in overlay.items()} if renames else overlay
+def no_answer(reason: str, flags: Collection[str] = ()) -> Row:
+    empty = dict.fromkeys((*STATES, "cluster", "cluster_probability"))
+    return empty | {"missing": [], "reason": reason, "flags": list(flags)}
 
 
-def _prediction(live: LiveSpace, at: int, row: Row, served: ServedModel | None, overlay: Overlay) -> Row:
-    if served and (reason := misnamed(overlay, served)):
-        row = no_answer(reason)
-    return {
-        "space": live.space.name,
-        "at": iso_time(at),
-        **row,
-        "model_version": served.number if served else None,
-        "ignored": served.ignored(overlay) if served else [],
-    }
+def wrong_clock(home: LiveHome) -> str | None:
+    """Why nothing can be said of the present, if our clock is the cause."""
+    if not home.clock_is_behind:
+        return None
+    return (
+        f"The stored readings run until {iso_time(home.newest)}, which the service's clock has not reached. "
+        "Check that clock, the hub's clock, and the time zone of the last upload."
+    )
 
 
-def no_answer(reason: str) -> Row:
-    empty = dict.fromkeys(("occupied", "probability", "level", "count", "cluster", "cluster_probability"))
-    return empty | {"missing": [], "reason": reason, "flags": []}
+def _from_memory(home: LiveHome, at: int | None, version: int | None, asking: Asking) -> Row | None:
+    if version not in (None, home.served.number):
+        return None
+    with home.tracking:
+        at, tracker = home.tracker_for(at)
+        return asking(home, home.served, tracker, at) if tracker else None
+
+
+def _answer(name: str, question: Question, home: LiveHome, served: ServedModel, tracker: HomeTracker, at: int) -> Row:
+    renames, moment = home.spaces[name].space.renames, iso_time(at)
+    overlay = {renames.get(n, n): given for n, given in question.overlay.items()} if renames else question.overlay
+
+    def answer_of(member: str, overlay: Overlay) -> Row:
+        row = _row(served, tracker, member, at, overlay, question.explain)
+        if question.at is None and not overlay:
+            row = _doubted(home, row)
+        parent = home.spaces[member].space.parent
+        return {"space": member, "parent": parent, "at": moment, **row, "model_version": served.version_for(member)}
+
+    answer = answer_of(name, overlay) | {"ignored": served.ignored(name, overlay)}
+    if question.rooms and (rooms := home.layout.descendants(name)):
+        answer["rooms"] = [answer_of(room, {}) for room in rooms]
+    return answer
+
+
+def _row(served: ServedModel, trackers: HomeTracker, name: str, at: int, overlay: Overlay, explain: bool) -> Row:
+    feeds, tracker = served.feeds[name], trackers.of(name)
+    if tracker is None:
+        return no_answer(NO_MODEL)
+    if reason := misnamed(overlay, feeds):
+        return no_answer(reason)
+    return tracker.predict(served.key(name), at, feeds.overlay_inputs(overlay), explain)
+
+
+def _doubted(home: LiveHome, row: Row) -> Row:
+    """What the service knows about itself can overturn an answer for the present."""
+    if reason := wrong_clock(home):
+        return no_answer(reason, ["clock_behind"])
+    if home.is_losing_readings and row["occupied"] is False:
+        return no_answer(_NOT_STORED, ["not_stored"])
+    return row

@@ -17,6 +17,9 @@ class Handovers:
     def __init__(self) -> None:
         self._heard: dict[str, dict[str, tuple[int, int]]] = {}
 
+    def forget(self, space: str) -> None:
+        self._heard.pop(space, None)
+
     def sift(self, space: str, renames: dict[str, str], upload: Upload) -> Upload:
         """Without the "unavailable" of devices that another has taken over from."""
         heard = self._heard.setdefault(space, {})

@@ -10,29 +10,37 @@ import numpy as np
 
 from occupancy.errors import NotFoundError, OccupancyError, UnavailableError
 from occupancy.formats import ReadOptions, Upload, read_upload
-from occupancy.readings import MINUTE, Labels, Readings, Series, now
+from occupancy.readings import MINUTE, Readings, Series, now
 from occupancy.readings.times import MAX_TIME_AHEAD
+from occupancy.sensors.kinds import HEARTBEAT
 from occupancy.spaces.inference.early import CLOCK_SKEW
-from occupancy.spaces.inference.live import LiveSpace
+from occupancy.spaces.inference.live_home import LiveHome, LiveSpace
 from occupancy.spaces.ingest.groups import Group
 from occupancy.spaces.ingest.report import LABEL, UploadReport, report_upload
+from occupancy.spaces.ingest.rooms import store_by_room
 from occupancy.spaces.ingest.uploads import store_upload, under_present_names
 from occupancy.spaces.service import Service
 from occupancy.store.journal import append_journal
 from occupancy.store.readings import Added, add_readings
 from occupancy.store.sensors import load_sensors
+from occupancy.store.spaces import Space
 
 MAX_JOURNAL_ENTRIES = 1000
 _MAX_ENTRY_READINGS = 64
+_NO_READINGS = (b"", b"{}")
 
 
 @dataclass(frozen=True, slots=True)
 class Arrival:
-    """received_at: the time that was given to readings that had none. create: whether to make an unknown space."""
+    """received_at: the time that was given to readings that had none. create: whether to make an unknown space.
+
+    parent: the space to put this one in.
+    """
 
     upload: Upload
     received_at: int | None = None
     create: bool = True
+    parent: str | None = None
 
     @property
     def ahead(self) -> int | None:
@@ -43,13 +51,22 @@ class Arrival:
         return max(int(t[-1]) for t in times)
 
 
-def read_arrival(service: Service, name: str, body: bytes, options: ReadOptions) -> Arrival:
-    """Parse what a hub sent. Needs the database only for a space that is not in memory."""
-    received_at, timezone = now(), options.timezone
-    with suppress(NotFoundError):
-        timezone = timezone or service.live.get(name).space.timezone
-    options = replace(options, timezone=timezone, default_time=received_at, latest=received_at + MAX_TIME_AHEAD)
-    arrival = Arrival(read_upload(body, options), received_at)
+def read_arrival(service: Service, name: str, body: bytes, options: ReadOptions, parent: str | None = None) -> Arrival:
+    """Parse what a hub sent. An empty body is a heartbeat. Needs the database only for a home that is not in memory."""
+    received_at = now()
+    if len(body) < 64 and b"".join(body.split()) in _NO_READINGS:
+        return Arrival(Upload("json", {HEARTBEAT: Series.of([received_at], [1])}), received_at, parent=parent)
+    home = _home(service, name)
+    joined = home if parent is None else _home(service, parent)
+    options = replace(
+        options,
+        timezone=options.timezone
+        or next((h.layout.top.timezone for h in (joined, home) if h and h.layout.top.timezone), None),
+        default_time=received_at,
+        latest=received_at + MAX_TIME_AHEAD,
+        by_room=home is None or bool(home.layout.children(name)),
+    )
+    arrival = Arrival(read_upload(body, options), received_at, parent=parent)
     if (ahead := arrival.ahead) is None:
         return arrival
     note = (
@@ -64,56 +81,91 @@ def record(service: Service, name: str, arrival: Arrival) -> Future[UploadReport
     return service.writers.submit(name, arrival, partial(_store_group, service, name))
 
 
-def record_readings(service: Service, name: str, readings: Readings, *, create: bool = True) -> UploadReport:
+def record_readings(
+    service: Service, name: str, readings: Readings, *, create: bool = True, parent: str | None = None
+) -> UploadReport:
     """Store readings that are already parsed. An unknown space is made, or without `create` raises NotFoundError."""
-    upload = Upload("readings", readings, None, Labels.of(), np.empty(0, np.int64), 0, [], [])
-    return record(service, name, Arrival(upload, create=create)).result()
+    return record(service, name, Arrival(Upload("readings", readings), create=create, parent=parent)).result()
+
+
+def _home(service: Service, name: str) -> LiveHome | None:
+    with suppress(NotFoundError):
+        return service.live.home(name)
+    return None
 
 
 def _store_group(service: Service, name: str, group: Group) -> None:
-    renames = live.space.renames if (live := service.live.cached(name)) else {}
-    group = [
-        (Arrival(service.handovers.sift(name, renames, given.upload), given.received_at, given.create), future)
-        for given, future in group
-    ]
-    while group:
-        journalled = 0
-        with suppress(NotFoundError):
-            journalled = _journal(service, service.live.get(name), group)
-            journalled = journalled or _journal(service, service.live.refresh(name), group)
-        if not journalled:
-            arrival, future = group[0]
-            try:
-                future.set_result(_merge(service, name, arrival))
-            except UnavailableError:
-                raise
-            except Exception as error:  # one caller's bad upload is not the others'
-                future.set_exception(error)
-        group = group[journalled or 1 :]
+    home = _home(service, name)
+    renames = home.spaces[name].space.renames if home else {}
+    group = [(replace(given, upload=service.handovers.sift(name, renames, given.upload)), f) for given, f in group]
+    if home and home.clock_is_behind:
+        group = _after_the_record(group, home.newest)
+    try:
+        while group:
+            group = group[_store_first(service, name, group) :]
+    except UnavailableError:
+        if home := service.live.cached_home(name):
+            for arrival, _ in group:
+                home.absorb_unstored(name, under_present_names(arrival.upload, home.spaces[name].space).readings)
+            service.live.announce(home.spaces)
+        raise
     with suppress(OccupancyError):
         _fold_if_full(service, name)
 
 
+def _store_first(service: Service, name: str, group: Group) -> int:
+    """Settle one or more of the first arrivals, and return how many."""
+    with suppress(NotFoundError):
+        for load in (service.live.home, service.live.refresh_home):
+            if journalled := _journal(service, load(name), name, group):
+                return journalled
+    arrival, future = group[0]
+    try:
+        future.set_result(_merge(service, name, arrival))
+    except UnavailableError:
+        raise
+    except Exception as error:  # one caller's bad upload is not the others'
+        future.set_exception(error)
+    return 1
+
+
+def _after_the_record(group: Group, newest: int) -> Group:
+    """A clock that is behind would put what happens now among older readings. It goes just after them instead."""
+    at, moved = now(), []
+    for arrival, future in group:
+        readings = dict(arrival.upload.readings)
+        for name, series in arrival.upload.readings.items():
+            if len(series) and (abs(series.times - at) <= CLOCK_SKEW).all():
+                readings[name] = replace(series, times=newest + 1 + np.arange(len(series)))
+                newest += len(series)
+        moved.append((replace(arrival, upload=replace(arrival.upload, readings=readings)), future))
+    return moved
+
+
 def _merge(service: Service, name: str, arrival: Arrival) -> UploadReport:
     """The general way, into the chunks."""
-    with service.changing(name, create=arrival.create) as (connection, space):
-        last_times = {n: s.last_at for n, s in load_sensors(connection, space.id).items() if s.last_at is not None}
-        upload = under_present_names(arrival.upload, space)
-        readings = _at_free_times(upload.readings, last_times, arrival.received_at)
-        return store_upload(connection, space, replace(arrival.upload, readings=readings))
+    moving = bool(arrival.upload.rooms)
+    with service.changing(name, create=arrival.create, parent=arrival.parent, moving=moving) as (connection, whole):
+
+        def store(space: Space, upload: Upload) -> UploadReport:
+            last_times = {n: s.last_at for n, s in load_sensors(connection, space.id).items() if s.last_at is not None}
+            readings = _at_free_times(under_present_names(upload, space).readings, last_times, arrival.received_at)
+            return store_upload(connection, space, replace(upload, readings=readings))
+
+        return store_by_room(connection, whole, arrival.upload, store)
 
 
-def _journal(service: Service, live: LiveSpace, group: Group) -> int:
+def _journal(service: Service, home: LiveHome, name: str, group: Group) -> int:
     """The cheap way, a row a reading, for as many of the first arrivals as are certainly new. Returns how many."""
-    seen, name = live.revision, live.space.name
-    entries = _new_entries(live, group)
+    live = home.spaces[name]
+    seen, entries = live.revision, _new_entries(live, group)
     rows = [(live.sensors[n].id, series) for readings in entries for n, series in readings.items()]
     if not entries or not append_journal(service.database, live.space.id, seen, seen + len(entries), rows):
         return 0
-    live.absorb(entries, seen + len(entries))
-    if service.live.cached(name) is not live or live.has_lost_the_present:
+    home.absorb(name, entries, seen + len(entries))
+    if service.live.cached_home(name) is not home or home.is_stale:
         service.catch_up(name)
-    service.live.announce(name)
+    service.live.announce(home.spaces)
     reports = [
         report_upload(now(), replace(arrival.upload, readings=readings), live.sensors, _all_new(readings), 0)
         for (arrival, _), readings in zip(group, entries, strict=False)
@@ -128,7 +180,9 @@ def _new_entries(live: LiveSpace, group: Group) -> list[Readings]:
     for arrival, _ in group:
         upload = under_present_names(arrival.upload, live.space)
         readings = _at_free_times(upload.readings, last_times, arrival.received_at)
-        if len(upload.labels) or not 0 < sum(map(len, readings.values())) <= _MAX_ENTRY_READINGS:
+        if len(upload.labels) or upload.rooms or arrival.parent not in (None, live.space.parent):
+            break
+        if not 0 < sum(map(len, readings.values())) <= _MAX_ENTRY_READINGS:
             break
         if not all(_only_appends(live, name, series, last_times) for name, series in readings.items()):
             break

@@ -10,14 +10,16 @@ from occupancy.formats import MAX_SENSORS, ReadOptions, Upload, read_upload
 from occupancy.readings import Series, now, sensor_name
 from occupancy.readings.times import MAX_TIME_AHEAD
 from occupancy.spaces.ingest.report import LABEL, UploadReport, judge_upload, notes_on_truth, report_upload
+from occupancy.spaces.ingest.rooms import store_by_room
 from occupancy.spaces.jobs import JobView, queue_training
+from occupancy.spaces.layout import configure, lock_placed
 from occupancy.spaces.sensors import joined
 from occupancy.spaces.service import Service
 from occupancy.spaces.teaching import store_sheet
 from occupancy.store.homes import load_home
 from occupancy.store.readings import add_readings
 from occupancy.store.sensors import load_sensors, update_sensor
-from occupancy.store.spaces import Space, find_space, lock_space, update_space
+from occupancy.store.spaces import Space, find_space
 from occupancy.store.vectors import add_vectors
 
 
@@ -30,23 +32,25 @@ class FitOptions:
     max_components: int | None = None
     seed: int | None = None
     label: str | None = None
+    parent: str | None = None
 
 
 class FitJob(JobView):
     upload: UploadReport | None = None
 
 
-def read_history(service: Service, name: str, body: bytes, options: ReadOptions) -> Upload:
-    """Parse an upload, with the space's own time zone unless another is given."""
+def read_history(service: Service, name: str, body: bytes, options: ReadOptions, parent: str | None = None) -> Upload:
+    """Parse an upload, with the home's time zone unless another is given."""
     with service.database.read() as connection:
-        space = find_space(connection, name)
-    timezone = options.timezone or (space.timezone if space else None)
-    return read_upload(body, replace(options, timezone=timezone, latest=now() + MAX_TIME_AHEAD))
+        spaces = [find_space(connection, known) for known in (parent, name) if known is not None]
+    timezone = options.timezone or next((space.timezone for space in spaces if space and space.timezone), None)
+    return read_upload(body, replace(options, timezone=timezone, by_room=True, latest=now() + MAX_TIME_AHEAD))
 
 
 def fit(service: Service, name: str, upload: Upload | None, options: FitOptions) -> FitJob:
     """With no upload, retrain on what is stored."""
-    with service.changing(name, create=upload is not None) as (connection, space):
+    create, moving = upload is not None, bool(upload and upload.rooms)
+    with service.changing(name, create=create, parent=options.parent, moving=moving) as (connection, space):
         upload = upload and service.handovers.sift(name, space.renames, upload)
         report = _apply(connection, space, upload, options)
         job = queue_training(service, connection, space, "upload" if upload else "request")
@@ -56,7 +60,8 @@ def fit(service: Service, name: str, upload: Upload | None, options: FitOptions)
 def try_upload(service: Service, name: str, upload: Upload, options: FitOptions) -> UploadReport | None:
     """The report that `fit` would give. Nothing is kept."""
     with service.database.write() as connection:
-        report = _apply(connection, lock_space(connection, name, create=True), upload, options)
+        space = lock_placed(connection, name, create=True, parent=options.parent, moving=bool(upload.rooms))
+        report = _apply(connection, space, upload, options)
         connection.rollback()
     return report
 
@@ -109,15 +114,25 @@ def under_present_names(upload: Upload, space: Space) -> Upload:
 
 
 def _apply(connection: Connection, space: Space, upload: Upload | None, options: FitOptions) -> UploadReport | None:
-    changes = {key: value for key, value in asdict(options).items() if value is not None and key != "label"}
+    changes = {
+        key: value for key, value in asdict(options).items() if value is not None and key not in ("label", "parent")
+    }
     report = None
     if upload is not None:
-        report = store_upload(connection, space, upload, options.label if upload.readings or upload.vectors else None)
+
+        def store(room: Space, part: Upload) -> UploadReport:
+            # In a file of several rooms, only some may have the column.
+            has_column = not upload.rooms or (options.label and sensor_name(options.label) in part.readings)
+            return store_upload(
+                connection, room, part, options.label if has_column and (part.readings or part.vectors) else None
+            )
+
+        report = store_by_room(connection, space, upload, store)
         changes["last_upload"] = report.model_dump()
     elif options.label is not None:
         _mark_label(connection, space, options.label)
     if changes:
-        update_space(connection, space.id, **changes)
+        configure(connection, space, **changes)
     return report
 
 

@@ -1,20 +1,21 @@
-"""When a space should be trained without anyone asking."""
+"""When a home should be trained without anyone asking."""
 
 from dataclasses import dataclass
 from itertools import takewhile
 
 from sqlalchemy import Connection
 
-from occupancy.estimator import novelty
+from occupancy.model import novelty
 from occupancy.readings import DAY, HOUR, MINUTE
 from occupancy.readings.times import EARLIEST
 from occupancy.sensors.kinds import Kind
-from occupancy.spaces.inference.served import ServedModel
+from occupancy.spaces.inference.served import ServedModel, known_to
+from occupancy.spaces.inference.trained import Trained
 from occupancy.spaces.maintenance.health import Condition
-from occupancy.spaces.training.basis import Basis, first_name, input_sensors
+from occupancy.spaces.training.basis import Basis, HomeSensors, input_sensors, lasting_name
 from occupancy.spaces.training.promotion import ROLLBACK_HOLD
+from occupancy.store.homes import Home
 from occupancy.store.jobs import UNFINISHED, Job, list_jobs
-from occupancy.store.sensors import Sensor
 from occupancy.store.spaces import Space
 from occupancy.store.upkeep import Memo
 from occupancy.store.versions import get_version
@@ -40,34 +41,36 @@ class Plan:
 
 @dataclass(frozen=True, slots=True)
 class Situation:
-    space: Space
-    sensors: dict[str, Sensor]
-    conditions: dict[str, Condition]
+    """conditions: by space, then by sensor."""
+
+    home: Home
+    sensors: HomeSensors
+    conditions: dict[str, dict[str, Condition]]
     memo: Memo
 
 
 def plan_training(connection: Connection, situation: Situation, at: int, interval: int) -> Plan:
     """Each reason is measured from the last attempt, whatever came of it, so none can fire twice."""
-    space, memo = situation.space, situation.memo
+    space, memo = situation.home.top, situation.memo
     if space.pinned or not interval:
         return Plan()
     jobs = list_jobs(connection, space_id=space.id, limit=_SETBACKS_COUNTED)
     if any(job.status in UNFINISHED for job in jobs):
         return Plan(ask_again=at + _CHANGE_PAUSE)
-    basis, tried = Basis.of(connection, space, situation.sensors), _last_attempt(connection, space, memo)
+    basis, tried = Basis.of(connection, situation.home, situation.sensors), _last_attempt(connection, space, memo)
     hold = Basis(**memo.hold) if memo.hold else None
     if tried is None:
         return Plan("first_model" if basis.span >= _FIRST_HISTORY or basis.vectors >= _FIRST_VECTORS else None)
     if changes := basis.changes_since(hold if hold and hold.at >= tried.at else tried):
         if jobs and jobs[0].trigger not in ASKED_FOR and at < jobs[0].created_at + _CHANGE_PAUSE:
             return Plan(ask_again=jobs[0].created_at + _CHANGE_PAUSE)
-        return Plan("labels" if "labels" in changes else "settings")
+        return Plan(next((subject for subject in ("labels", "rooms") if subject in changes), "settings"))
     if not basis.has_other_readings_than(tried):
         return Plan()
     if space.active_version is None:
         grown = basis.span >= max(_FIRST_HISTORY, min(_GROWTH * tried.span, tried.span + DAY))
         return Plan("first_model" if grown or basis.vectors > _GROWTH * tried.vectors else None)
-    if _has_gained_sensor(situation, basis, tried):
+    if any(_has_gained_sensor(situation, room, basis, tried) for room in situation.home.spaces.values()):
         return Plan("sensor_added")
     if hold and basis.time_since(hold) < ROLLBACK_HOLD:
         return Plan()
@@ -89,17 +92,16 @@ def _has_grown(basis: Basis, tried: Basis, interval: int) -> bool:
     return tried.span < 4 * interval and basis.span >= max(_GROWTH * tried.span, tried.span + _FIRST_HISTORY)
 
 
-def _has_gained_sensor(situation: Situation, basis: Basis, tried: Basis) -> bool:
-    space = situation.space
+def _has_gained_sensor(situation: Situation, space: Space, basis: Basis, tried: Basis) -> bool:
     # Under a retention, every sensor's first reading moves on with the newest one.
     oldest_kept = EARLIEST if space.retention_days is None else (basis.newest or 0) - space.retention_days * DAY
-    for name, sensor in input_sensors(situation.sensors).items():
-        condition = situation.conditions[name]
+    for name, sensor in input_sensors(situation.sensors[space.name]).items():
+        condition = situation.conditions[space.name][name]
         if sensor.first_at is None or condition.kind == Kind.IGNORED or condition.health == "never_seen":
             continue
         settled = sensor.first_at + _SETTLING
         # The space's first sensors settle together, and its growth sees to them.
-        late = first_name(space, name) not in tried.sensors or (
+        late = lasting_name(space, name) not in tried.sensors or (
             sensor.first_at > max((basis.first or 0) + _SETTLING, oldest_kept) and settled > (tried.newest or 0)
         )
         if late and settled <= (basis.newest or 0):
@@ -112,13 +114,17 @@ def _what_the_model_misses(
 ) -> str | None:
     """Each training that failed, was held back or answered drift doubles the days until the next try."""
     setbacks = sum(1 for _ in takewhile(lambda job: not job.promoted or job.trigger == "drift", jobs))
-    newest, number = basis.newest, situation.space.active_version
+    newest, number = basis.newest, situation.home.top.active_version
     if newest is None or number is None or basis.time_since(tried) < DAY * 2**setbacks:
         return None
-    served = ServedModel.load(connection, situation.space, situation.sensors, number)
-    for name in served.feeds:
-        health, since = situation.conditions[name].health, situation.conditions[name].since
-        if health == "stale" and since and (tried.newest or 0) - _SETTLING < since <= newest - _SETTLING:
-            return "sensor_removed"
-    readings = served.inputs(served.history(connection, newest - DAY, newest))
-    return "drift" if novelty(served.model, readings, newest - DAY, newest) >= _UNFAMILIAR else None
+    trained = Trained.load(connection, situation.home.top, number)
+    served = ServedModel.of(situation.home, situation.sensors, trained)
+    for room, feeds in served.feeds.items():
+        for name in feeds.used:
+            health, since = situation.conditions[room][name].health, situation.conditions[room][name].since
+            if health == "stale" and since and (tried.newest or 0) - _SETTLING < since <= newest - _SETTLING:
+                return "sensor_removed"
+    readings = known_to(trained.model, served.history(connection, newest - DAY, newest))
+    keys = (served.key(room) for room in served.known if served.feeds[room].used)
+    has_drifted = any(novelty(trained.model, readings, key, newest - DAY, newest) >= _UNFAMILIAR for key in keys)
+    return "drift" if has_drifted else None

@@ -13,7 +13,9 @@ from occupancy.spaces.maintenance.health import assess_sensors
 from occupancy.spaces.maintenance.pruning import spare_jobs, spare_versions
 from occupancy.spaces.maintenance.retraining import Situation, plan_training
 from occupancy.spaces.service import Service
+from occupancy.spaces.training.basis import load_home_sensors
 from occupancy.store.erasing import delete_expired_readings, has_expired_readings
+from occupancy.store.homes import load_home
 from occupancy.store.jobs import delete_jobs, list_jobs
 from occupancy.store.readings import add_readings
 from occupancy.store.sensors import Sensor, load_sensors, newest_time
@@ -32,10 +34,11 @@ def run_upkeep(service: Service, at: int | None = None) -> None:
     deadline = time.monotonic() + _MAX_SECONDS
     with service.database.read() as connection:
         names = spaces_to_visit(connection, at, HOUR, _MAX_VISITS)
-    for name in names:
+    visited: set[str] = set()
+    for name in (name for name in names if name not in visited):
         try:
             with suppress(NotFoundError):
-                _visit(service, name, at)
+                visited.update(_visit(service, name, at))
         except UnavailableError:
             raise
         except Exception as error:  # one space's trouble must not hold up the others
@@ -46,27 +49,38 @@ def run_upkeep(service: Service, at: int | None = None) -> None:
             return
 
 
-def _visit(service: Service, name: str, at: int) -> None:
-    """Looks first, and locks the space only if there is something to change."""
+def _visit(service: Service, name: str, at: int) -> list[str]:
+    """Sees to the space's whole home, and returns its spaces. Looks first, and locks only to change something."""
     with service.reading(name) as (connection, space):
-        sensors, memo = load_sensors(connection, space.id), load_memo(connection, space.id)
-        conditions = assess_sensors(connection, space, sensors)
-        situation = Situation(space, sensors, conditions, memo)
+        home = load_home(connection, space)
+        sensors, memo = load_home_sensors(connection, home), load_memo(connection, home.top.id)
+        conditions = {n: assess_sensors(connection, room, sensors[n]) for n, room in home.spaces.items()}
+        situation = Situation(home, sensors, conditions, memo)
         plan = plan_training(connection, situation, at, round(service.settings.retrain_days * DAY))
-        untidy = _expired(connection, space, sensors, at) or any(_spare(connection, space, at))
-    if plan.trigger or untidy:
-        with service.changing(name) as (connection, locked):
+        untidy = [
+            n
+            for n, room in home.spaces.items()
+            if _expired(connection, room, sensors[n], at) or any(_spare(connection, room, at))
+        ]
+    for room in untidy:
+        with service.changing(room) as (connection, locked):
             _tidy(connection, locked, at)
+    if plan.trigger:
+        with service.changing_top(name) as (connection, top):
             # Another worker, an upload or a rollback may have come between.
-            if plan.trigger and locked.id == space.id and load_memo(connection, space.id) == memo:
-                queue_training(service, connection, locked, plan.trigger)
-    # A space that has only just gone silent is visited sooner, so that its sensors show as stale.
-    pause = min(max(at - (newest_time(sensors) or 0), HOUR), DAY)
+            if top.id == home.top.id and load_memo(connection, top.id) == memo:
+                queue_training(service, connection, top, plan.trigger)
+    # A home that has only just gone silent is visited sooner, so that its sensors show as stale.
+    pause = min(max(at - max(newest_time(own) or 0 for own in sensors.values()), HOUR), DAY)
     due = min(at + pause, plan.ask_again or at + pause)
-    found = {sensor: list(condition) for sensor, condition in conditions.items()}
     with service.database.write() as connection:
-        if (present := find_space(connection, name)) and present.id == space.id:
-            remember(connection, space.id, seen_revision=space.revision, visited_at=at, due_at=due, conditions=found)
+        for member in home.spaces.values():
+            if (present := find_space(connection, member.name)) and present.id == member.id:
+                found = {sensor: list(condition) for sensor, condition in conditions[member.name].items()}
+                remember(
+                    connection, member.id, seen_revision=member.revision, visited_at=at, due_at=due, conditions=found
+                )
+    return list(home.spaces)
 
 
 def _postpone(service: Service, name: str, at: int) -> None:

@@ -6,7 +6,7 @@ from pydantic import Field
 from sqlalchemy import Connection
 
 from occupancy.errors import ConflictError, InvalidInputError, TooLargeError
-from occupancy.estimator import LOOKBACK
+from occupancy.model import LOOKBACK
 from occupancy.readings import DAY, MINUTE, Labels, Readings, Times, iso_time
 from occupancy.readings.times import EARLIEST, LATEST
 from occupancy.spaces.fields import Timestamp, View
@@ -17,6 +17,7 @@ from occupancy.spaces.service import Service
 from occupancy.spaces.training.basis import Basis, input_sensors
 from occupancy.spaces.training.dataset import labels_from
 from occupancy.spaces.training.scoring import States, Truth, states_of
+from occupancy.store.homes import top_of
 from occupancy.store.labels import list_labels, load_labels
 from occupancy.store.readings import load_readings
 from occupancy.store.sensors import Sensor, load_sensors
@@ -53,19 +54,22 @@ def compare(service: Service, name: str, a: int | None, b: int | None, start: in
     """By default the active version and the newest other one, over the last week of readings."""
     with service.reading(name) as (connection, space):
         sensors = load_sensors(connection, space.id)
-        start, end = _period(Basis.of(connection, space, sensors), start, end)
-        models = [ServedModel.load(connection, space, sensors, number) for number in _pair(connection, space, a, b)]
+        start, end = _period(Basis.of_home(connection, space), start, end)
+        top = top_of(connection, space)
+        numbers = _pair(connection, top, a, b)
+        models = [ServedModel.load(connection, top, number) for number in numbers]
+        histories = [served.history(connection, start, end) for served in models]
         readings = load_readings(connection, input_sensors(sensors).values(), start - LOOKBACK, end)
         labels, stated_at = _labels(connection, space, sensors, start, end)
-        bases = [Basis(**get_version(connection, space, served.number)[0].summary["basis"]) for served in models]
+        bases = [Basis(**get_version(connection, top, number)[0].summary["basis"]) for number in numbers]
     times, truth = np.arange(start, end + 1, MINUTE), Truth.of(labels, start, end)
-    answers = [states_of(served, readings, times) for served in models]
+    answers = [states_of(served, name, history, times) for served, history in zip(models, histories, strict=True)]
     versions = []
-    for served, states, basis in zip(models, answers, bases, strict=True):
+    for number, served, history, states, basis in zip(numbers, models, histories, answers, bases, strict=True):
         held_out = truth.outside(labels.take(_trained_on(labels, stated_at, basis)))
-        accuracy = held_out.accuracy(states_of(served, readings, held_out.times))
+        accuracy = held_out.accuracy(states_of(served, name, history, held_out.times))
         behaviour = _behaviour(states, accuracy)
-        versions.append(VersionBehaviour(version=served.number, held_out_labels=held_out.labels, **dict(behaviour)))
+        versions.append(VersionBehaviour(version=number, held_out_labels=held_out.labels, **dict(behaviour)))
     return Comparison(
         start=start,
         end=end,

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from occupancy.estimator import Predictions
 from occupancy.readings import MINUTE, Labels, Series, Times, Values
 
 _MAX_MOMENTS_A_STEP = 12
@@ -34,9 +34,9 @@ class Grid:
         return mean_by_step(values, self.step_of_each, len(self.edges) - 1)
 
 
-def occupied_shares(predictions: Predictions) -> Values:
+def shares_of(states: NDArray[np.int8]) -> Values:
     """1, 0, or NaN where there is no answer."""
-    return np.where(predictions.occupied < 0, np.nan, predictions.occupied)
+    return np.where(states < 0, np.nan, states)
 
 
 def with_gaps(series: Series, hold: int | None, until: int) -> Series:

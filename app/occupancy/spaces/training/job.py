@@ -4,20 +4,24 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import Connection
 
 from occupancy.errors import InvalidInputError, NotEnoughDataError, NotFoundError
-from occupancy.estimator import Model, train
+from occupancy.model import TOP, Model, train
 from occupancy.readings import now
 from occupancy.sensors.daily_activity import days_in_use
 from occupancy.spaces.inference.served import ServedModel
+from occupancy.spaces.inference.trained import Trained
 from occupancy.spaces.service import Service
-from occupancy.spaces.training.basis import Basis
-from occupancy.spaces.training.dataset import Dataset, load_dataset
+from occupancy.spaces.training.basis import Basis, input_sensors, load_home_sensors, parent_key
+from occupancy.spaces.training.dataset import Dataset, by_key, load_datasets, training_options
 from occupancy.spaces.training.promotion import Verdict, judge
-from occupancy.spaces.training.screening import screen
+from occupancy.spaces.training.screening import Screening, screen
 from occupancy.spaces.training.trial import Trial
+from occupancy.store.homes import Home, load_home
 from occupancy.store.jobs import Job, end_job, get_job, update_job
-from occupancy.store.sensors import load_sensors
 from occupancy.store.spaces import Space, update_space
 from occupancy.store.upkeep import load_memo, remember
 from occupancy.store.versions import Version, add_version, get_version
@@ -32,28 +36,30 @@ class _JobEndedError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
-    """space: as it was when training began."""
+    """top: as it was when training began."""
 
-    space: Space
-    basis: Basis
-    dataset: Dataset
-    days_in_use: int | None
+    top: Space
     model: Model
+    settings: dict[str, Any]
+    summary: dict[str, Any]
+    units: dict[str, str]
     verdict: Verdict
 
 
 def run_job(service: Service, job_id: str) -> None:
+    """It trains the home that its space is in, and starts again if that has become part of another meanwhile."""
     try:
         with service.database.read() as connection:
             job = get_job(connection, job_id)
-        # With the space locked, no upload can be halfway through joining this job.
-        with service.changing(job.space) as (connection, space):
-            if not update_job(connection, job.id, status="running", started_at=now()):
+        while True:
+            # With the home locked, no upload can be halfway through joining this job.
+            with service.changing_top(job.space) as (connection, top):
+                if not update_job(connection, job.id, status="running", started_at=now(), space_id=top.id):
+                    return
+                job = get_job(connection, job_id)
+                remember(connection, top.id, attempt=asdict(Basis.of_home(connection, top)))
+            if _publish(service, job, _train(service, job)):
                 return
-            job = get_job(connection, job_id)
-            basis = Basis.of(connection, space, load_sensors(connection, space.id))
-            remember(connection, space.id, attempt=asdict(basis))
-        _publish(service, job, _train(service, job))
     except (_JobEndedError, NotFoundError):
         return
     except (NotEnoughDataError, InvalidInputError) as error:
@@ -73,22 +79,60 @@ def _train(service: Service, job: Job) -> _Candidate:
 
 
 def _train_on(service: Service, job: Job, days: int | None) -> _Candidate:
-    with service.reading(job.space) as (connection, space):
-        dataset = load_dataset(connection, space, days)
-        basis, hold = Basis.of(connection, space, dataset.sensors), load_memo(connection, space.id).hold
-        stored = None if space.active_version is None else get_version(connection, space, space.active_version)
-    previous = Model.from_dict(stored[1]) if stored else None
-    screening = screen(dataset, basis)
-    model = train(screening.data, dataset.options, _reporter(service, job))
-    trial = None
-    if stored and previous:
-        version = stored[0]
-        active = ServedModel.of(version.number, previous, version.units, space, dataset.sensors)
-        candidate = ServedModel.of(space.last_version + 1, model, dataset.units, space, dataset.sensors)
-        before = Basis(**version.summary["basis"])
-        trial = Trial(active, candidate, before, basis, version.summary.get("days_in_use"), dataset, screening)
-    verdict = judge(space, trial, Basis(**hold) if hold else None, job.trigger == "request")
-    return _Candidate(space, basis, dataset, days_in_use(screening.life), model, verdict)
+    with service.reading_top(job.space) as (connection, top):
+        home = load_home(connection, top)
+        sensors = load_home_sensors(connection, home)
+        datasets = load_datasets(connection, home, sensors, days)
+        basis, hold = Basis.of(connection, home, sensors), load_memo(connection, top.id).hold
+        stored = None if top.active_version is None else get_version(connection, top, top.active_version)
+    screenings = {name: screen(dataset, basis, home.spaces.keys() - {name}) for name, dataset in datasets.items()}
+    options, units = training_options(top), datasets[top.name].units
+    model = train(by_key(home, datasets), options, _reporter(service, job))
+    summary = _summary(home, model, datasets, screenings) | {"basis": asdict(basis)}
+    trials = None
+    if stored:
+        version, previous = stored
+        rooms = version.summary.get("rooms", {})
+        active = ServedModel.of(
+            home, sensors, Trained.of(version.number, Model.from_dict(previous), version.units, rooms)
+        )
+        candidate = ServedModel.of(home, sensors, Trained.of(top.last_version + 1, model, units, summary["rooms"]))
+        before, readings = Basis(**version.summary["basis"]), {n: s.data.readings for n, s in screenings.items()}
+        used = {top.name: version.summary.get("days_in_use")} | {n: room["days_in_use"] for n, room in rooms.items()}
+        trials = [
+            Trial(name, active, candidate, before, basis, used.get(name), datasets[name], screenings[name], readings)
+            for name in home.spaces
+        ]
+    verdict = judge(top, trials, Basis(**hold) if hold else None, job.trigger == "request")
+    return _Candidate(top, model, asdict(options) | {"kinds": datasets[top.name].data.kinds}, summary, units, verdict)
+
+
+def _summary(
+    home: Home, model: Model, datasets: dict[str, Dataset], screenings: dict[str, Screening]
+) -> dict[str, Any]:
+    """What a list of versions shows without reading their models. Its counts and flags are the whole home's."""
+
+    def summary_of(name: str, key: str) -> dict[str, Any]:
+        return {
+            "sensors": model.sensors(key),
+            "states": len(model.describe(key)["components"]),
+            "flags": [asdict(flag) for flag in model.flags(key)],
+            "readings": datasets[name].readings,
+            "labels": len(datasets[name].data.labels),
+            "days_in_use": days_in_use(screenings[name].life),
+        }
+
+    whole, rooms = summary_of(home.top.name, TOP), {}
+    for name in home.descendants(home.top.name):
+        room = summary_of(name, name)
+        rooms[name] = room | {
+            "parent": parent_key(home, name),
+            "units": datasets[name].units,
+            "had_sensors": bool(input_sensors(datasets[name].sensors)),
+        }
+        whole |= {count: whole[count] + room[count] for count in ("states", "readings", "labels")}
+        whole["flags"] += [flag | {"message": f"{name}: {flag['message']}"} for flag in room["flags"]]
+    return whole | {"window": model.window, "rooms": rooms}
 
 
 def _reporter(service: Service, job: Job) -> Callable[[float], None]:
@@ -105,40 +149,37 @@ def _reporter(service: Service, job: Job) -> Callable[[float], None]:
     return report
 
 
-def _publish(service: Service, job: Job, candidate: _Candidate) -> None:
-    model, dataset, verdict = candidate.model, candidate.dataset, candidate.verdict
-    flags = [asdict(flag) for flag in model.flags]
-    summary = {
-        "window": model.window,
-        "sensors": model.sensors,
-        "states": len(model.describe()["components"]),
-        "flags": flags,
-        "readings": dataset.readings,
-        "labels": len(dataset.data.labels),
-        "days_in_use": candidate.days_in_use,
-        "basis": asdict(candidate.basis),
-    }
-    with service.changing(job.space) as (connection, space):
-        if space.active_version != candidate.space.active_version or (space.pinned and verdict.promoted):
-            verdict = Verdict(False, f"Version {space.active_version} was chosen while this one was being trained.")
-        number = space.last_version + 1
-        outcome = {"model_version": number, "promoted": verdict.promoted, "verdict": verdict.reason, "flags": flags}
-        if not end_job(connection, job.id, "succeeded", progress=1.0, **outcome):
-            raise _JobEndedError
-        version = Version(
-            space.id,
-            number,
-            now(),
-            job.trigger,
-            verdict.promoted,
-            verdict.reason,
-            asdict(dataset.options),
-            summary,
-            dataset.units,
-        )
-        add_version(connection, version, model.to_dict())
-        active = number if verdict.promoted else space.active_version
-        update_space(connection, space.id, last_version=number, active_version=active)
-        if verdict.promoted:
-            remember(connection, space.id, hold=None)
+def _publish(service: Service, job: Job, candidate: _Candidate) -> bool:
+    """False, with nothing done, if what was trained is no longer a whole home."""
+    with service.changing_top(job.space) as (connection, top):
+        if top.id != candidate.top.id:
+            return False
+        number = _store(connection, job, top, candidate)
     log.info("Job %s made version %d", job.id, number)
+    return True
+
+
+def _store(connection: Connection, job: Job, top: Space, candidate: _Candidate) -> int:
+    verdict, number = candidate.verdict, top.last_version + 1
+    if top.active_version != candidate.top.active_version or (top.pinned and verdict.promoted):
+        verdict = Verdict(False, f"Version {top.active_version} was chosen while this one was being trained.")
+    outcome = {"model_version": number, "promoted": verdict.promoted, "verdict": verdict.reason}
+    if not end_job(connection, job.id, "succeeded", progress=1.0, flags=candidate.summary["flags"], **outcome):
+        raise _JobEndedError
+    version = Version(
+        top.id,
+        number,
+        now(),
+        job.trigger,
+        verdict.promoted,
+        verdict.reason,
+        candidate.settings,
+        candidate.summary,
+        candidate.units,
+    )
+    add_version(connection, version, candidate.model.to_dict())
+    active = number if verdict.promoted else top.active_version
+    update_space(connection, top.id, last_version=number, active_version=active)
+    if verdict.promoted:
+        remember(connection, top.id, hold=None)
+    return number

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from occupancy.estimator import predict
-from occupancy.readings import MINUTE, Labels, Readings, Times
+from occupancy.model import HomeReadings
+from occupancy.readings import MINUTE, Labels, Times
 from occupancy.spaces.inference.served import ServedModel
 
 States = NDArray[np.int8]  # 1 occupied, 0 empty, -1 no answer
@@ -58,7 +58,6 @@ class Truth:
         return float(np.average(states == self.occupied, weights=1 / np.bincount(self.label)[self.label]))
 
 
-def states_of(served: ServedModel, readings: Readings, times: Times) -> States:
-    if not len(times):
-        return np.empty(0, np.int8)
-    return predict(served.model, served.inputs(readings), times).occupied
+def states_of(served: ServedModel, name: str, readings: HomeReadings, times: Times) -> States:
+    said = served.predict(readings, times, [name]) if len(times) else {}
+    return said[name].occupied if said else np.full(len(times), -1, np.int8)

@@ -1,15 +1,16 @@
-"""Look over a space's history before it is learnt from."""
+"""Look over a space's history for faults and holidays, which bear on whether a new version takes over."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from occupancy.estimator import SEVERAL_ROOMS, TrainingData
+from occupancy.model import TrainingData
 from occupancy.readings import DAY, Series, Values
 from occupancy.readings.times import LATEST
 from occupancy.sensors.daily_activity import daily_life
 from occupancy.sensors.faults import Fault, find_faults, frozen_spells
-from occupancy.sensors.kinds import TRIGGERS, Kind
+from occupancy.sensors.kinds import Kind
 from occupancy.sensors.verdicts import SpaceSensors, judge_sensors
 from occupancy.spaces.training.basis import Basis
 from occupancy.spaces.training.dataset import Dataset
@@ -28,12 +29,12 @@ class Screening:
     life: Values
 
 
-def screen(dataset: Dataset, basis: Basis) -> Screening:
+def screen(dataset: Dataset, basis: Basis, rooms: Collection[str]) -> Screening:
     """It depends on the readings alone, so the same history gives the same model whichever version is active."""
     data, newest = dataset.data, basis.newest
-    if newest is None or dataset.options.features == "raw":
+    if newest is None or not data.readings or dataset.options.features == "raw":
         return Screening(data, {}, {}, {}, np.empty((0, 1)))
-    verdicts = judge_sensors(SpaceSensors("", data.readings, dataset.options.kinds), dataset.options.timezone)
+    verdicts = judge_sensors(SpaceSensors(data.name, data.readings, data.kinds), dataset.options.timezone, rooms)
     kinds = {name: verdict.kind for name, verdict in verdicts.items()}
     faults = find_faults(data.readings, verdicts, newest)
     spells = {name: frozen_spells(series, verdicts[name]) for name, series in data.readings.items()}
@@ -43,10 +44,6 @@ def screen(dataset: Dataset, basis: Basis) -> Screening:
     readings = {name: _without(series, spells[name]) for name, series in data.readings.items()}
     days = min(max(min(basis.span, newest - (data.start or -LATEST)) // DAY, 0) + 1, _MAX_DAYS)
     life = daily_life({name: verdicts[name].read(series) for name, series in readings.items()}, kinds, newest, days)
-    triggers = [name for name, kind in kinds.items() if kind in TRIGGERS]
-    if len(triggers) >= SEVERAL_ROOMS:
-        # With others to fall back on, a model learns from a trigger's past spells not to believe the next.
-        readings |= {name: data.readings[name] for name in triggers if name not in faults}
     return Screening(replace(data, readings=readings), kinds, spells, faults, life)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from occupancy.readings import DAY, MINUTE, Values, iso_time
+from occupancy.readings import DAY, MINUTE, Readings, Times, Values, iso_time
 from occupancy.sensors.daily_activity import days_in_use, relative_life
 from occupancy.sensors.faults import Fault
 from occupancy.spaces.inference.served import ServedModel
@@ -31,8 +31,12 @@ _WAY_OUT = "If this is the new normal, activate this version."
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """before, after: the space as each was trained. days_in_use: of the active model. The rest is the candidate's."""
+    """before, after: the home as each was trained. days_in_use: of the active model. The rest is the candidate's.
 
+    name: the space that is tried. readings: those of every space of its home.
+    """
+
+    name: str
     active: ServedModel
     candidate: ServedModel
     before: Basis
@@ -40,13 +44,15 @@ class Trial:
     days_in_use: int | None
     dataset: Dataset
     screening: Screening
+    readings: dict[str, Readings]
 
     def objection(self) -> str | None:
         """Why the candidate should not take over. None if it may."""
         trained_until, newest = self.before.newest, self.after.newest
-        if trained_until is None or newest is None or newest <= trained_until or self.active.model.raw:
+        model = self.active.model_for(self.name)
+        if trained_until is None or newest is None or newest <= trained_until or model is None or model.raw:
             return None
-        if self.before.span < _ESTABLISHED_DAYS * DAY or self.days_in_use in (0, 1):
+        if not self.dataset.data.readings or self.before.span < _ESTABLISHED_DAYS * DAY or self.days_in_use in (0, 1):
             return None  # the active model has seen too little to be a yardstick
         new_days = -((trained_until - newest) // DAY)
         if self._has_lasted(new_days):
@@ -58,6 +64,9 @@ class Trial:
             or self._misled(trained_until, newest, new_days, outgrown)
             or self._worse_on_labels(newest)
         )
+
+    def _states(self, served: ServedModel, times: Times) -> States:
+        return states_of(served, self.name, served.inputs(self.readings), times)
 
     def _has_lasted(self, new_days: int) -> bool:
         """A change that people have lived with for weeks is the new normal. An empty house never is."""
@@ -77,7 +86,7 @@ class Trial:
 
     def _stuck(self, trained_until: int) -> str | None:
         for name, fault in self.screening.faults.items():
-            new = name in self.active.feeds and fault.since > trained_until - _UNNOTICED
+            new = name in self.active.feeds[self.name].used and fault.since > trained_until - _UNNOTICED
             if fault.health == "stuck" and new and not self._was_replaced(name, fault):
                 return f"The sensor {name} looks stuck. {fault.detail} Repair or exclude it. {_WAY_OUT}"
         return None
@@ -86,7 +95,7 @@ class Trial:
         kinds, readings = self.screening.kinds, self.screening.data.readings
         return any(
             other != name and kinds.get(other) == kinds[name] and readings[other].times[0] > fault.since - DAY
-            for other in self.candidate.feeds
+            for other in self.candidate.feeds[self.name].used
         )
 
     def _deserted(self) -> str | None:
@@ -108,11 +117,11 @@ class Trial:
         if unusual and not outgrown and newest - quiet * DAY > trained_until - _UNNOTICED:
             return f"The space has been nearly empty for {quiet} days, as on a holiday. {_WAY_OUT}"
         times = np.arange(-usual_days * DAY, 0, _STEP) + newest - new_days * DAY
-        readings = self.screening.data.readings
-        kept = _kept(states_of(self.active, readings, times), states_of(self.candidate, readings, times))
+        kept = _kept(self._states(self.active, times), self._states(self.candidate, times))
+        model = self.active.model_for(self.name)
         holiday = spells[usual_days:].max() >= _HOLIDAY_DAYS - 1
         cause = None if outgrown else "a spell of empty days" if holiday else self._passing_fault(trained_until, newest)
-        if kept >= (_AGREEMENT if cause else 0 if self.active.model.flags else _COLLAPSED):
+        if kept >= (_AGREEMENT if cause else 0 if model and model.flags(self.active.key(self.name)) else _COLLAPSED):
             return None
         return (
             f"{f'After {cause}, it' if cause else 'It'} reads earlier days differently from version "
@@ -121,7 +130,7 @@ class Trial:
 
     def _passing_fault(self, trained_until: int, newest: int) -> str | None:
         readings = self.screening.data.readings.values()
-        for name in self.active.feeds:
+        for name in self.active.feeds[self.name].used:
             for start, end in self.screening.spells.get(name, ()):
                 # In a gap in the record, every sensor looks frozen.
                 recorded = any(len(series.between(start + DAY // 2, end - DAY // 4)) > 1 for series in readings)
@@ -133,8 +142,7 @@ class Trial:
         data = self.screening.data
         truth = Truth.of(data.labels, self.after.first or 0, newest)
         active, candidate = (
-            truth.accuracy(states_of(served, data.readings, truth.times)) or 0
-            for served in (self.active, self.candidate)
+            truth.accuracy(self._states(served, truth.times)) or 0 for served in (self.active, self.candidate)
         )
         if active - candidate < max(_LABEL_MARGIN, (_FEWEST_LABELS_LOST - 0.5) / max(truth.labels, 1)):
             return None

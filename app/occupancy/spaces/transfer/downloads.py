@@ -11,9 +11,9 @@ import numpy as np
 from sqlalchemy import Connection
 
 from occupancy.errors import ConflictError
-from occupancy.estimator import LOOKBACK, predict
 from occupancy.formats import labels_csv, predictions_csv, readings_csv, vectors_csv
 from occupancy.formats.downloads import Answers
+from occupancy.model import LOOKBACK
 from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.service import Service
 from occupancy.spaces.transfer.streams import Pieces, prepared
@@ -47,16 +47,15 @@ def download_labels(service: Service, name: str, start: int, end: int) -> Pieces
 
 @prepared
 def download_predictions(service: Service, name: str, start: int, end: int, version: int | None) -> Pieces:
-    """One at each time that any of the model's sensors reported."""
+    """One at each time that any sensor that the model uses, in any space of the home, reported."""
     with empty_snapshot() as snapshot:
         with service.reading(name) as (connection, space):
-            number = space.active_version if version is None else version
-            if number is None:
+            served = ServedModel.load(connection, space, version)
+            if served.number is None or served.model_for(name) is None:
                 raise ConflictError(f"The space {name!r} has no model yet. Send its history to POST /fit.")
-            served = ServedModel.load(connection, space, load_sensors(connection, space.id), number)
             copy_readings(connection, snapshot, served.heard, start - LOOKBACK, end)
         yield b""
-        yield from predictions_csv(_predictions(snapshot, served, start, end))
+        yield from predictions_csv(_predictions(snapshot, served, name, start, end))
 
 
 def _readings(snapshot: Connection, sensors: list[Sensor], start: int, end: int) -> Iterator[bytes]:
@@ -69,14 +68,15 @@ def _readings(snapshot: Connection, sensors: list[Sensor], start: int, end: int)
             device_class = None if len(page) else device_class
 
 
-def _predictions(snapshot: Connection, served: ServedModel, start: int, end: int) -> Iterator[Answers]:
+def _predictions(snapshot: Connection, served: ServedModel, name: str, start: int, end: int) -> Iterator[Answers]:
     while served.heard and start <= end:
         last = page_end(snapshot, [sensor.id for sensor in served.heard], start, end)
-        readings = served.inputs(served.history(snapshot, start, last))
-        reports = (series.times[series.times >= start] for series in readings.values())
+        readings = served.history(snapshot, start, last)
+        used = (readings[served.key(room)].get(n) for room, feeds in served.feeds.items() for n in feeds.used.values())
+        reports = (series.times[series.times >= start] for series in used if series)
         times = np.unique(np.concatenate([np.empty(0, np.int64), *reports]))
         for low in range(0, len(times), _ROWS_AT_ONCE):
             moments = times[low : low + _ROWS_AT_ONCE]
-            answers, which = predict(served.model, readings, moments).distinct()
-            yield moments, [answer | {"model_version": served.number} for answer in answers], which
+            answers, which = served.predict(readings, moments, [name])[name].distinct()
+            yield moments, [answer | {"model_version": served.version_for(name)} for answer in answers], which
         start = last + 1

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from sqlalchemy import Connection
 
 from occupancy.errors import ConflictError, InvalidInputError, OccupancyError, TooLargeError
-from occupancy.estimator import Model, Tracker
+from occupancy.model import Model, Tracker
 from occupancy.readings import Series, Vectors
 from occupancy.readings.series import merge_units
 from occupancy.spaces.service import Service
@@ -159,6 +159,8 @@ def _model(file: _Archive, number: int) -> dict[str, Any]:
         stored: dict[str, Any] = orjson.loads(file.read(archive.model_entry(number), MAX_JSON_BYTES))
         # One that cannot answer must be found out now, not by a hub.
         model = Model.from_dict(stored)
-        model.describe()
-        Tracker(model, {}).predict(0, dict.fromkeys(model.sensors, 1.0))
+        tracker = Tracker(model, {key: {} for key in model.keys})
+        for key in model.keys:
+            model.describe(key)
+            tracker.predict(key, 0, dict.fromkeys(model.sensors(key), 1.0))
     return stored

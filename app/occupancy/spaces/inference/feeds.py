@@ -1,0 +1,70 @@
+"""One space's readings under the names and in the units that a model was trained with."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from occupancy.readings import Readings, Vectors
+from occupancy.readings.units import conversion, in_unit
+from occupancy.spaces.training.basis import fed_sensors
+from occupancy.store.sensors import Sensor
+from occupancy.store.spaces import Space
+
+# By sensor, a value and its unit.
+Overlay: TypeAlias = dict[str, tuple[float, str | None]]
+
+
+@dataclass(frozen=True, slots=True)
+class Feeds:
+    """
+    sensors: all that the space has.
+    passed: for each sensor whose readings go to the model, the model's name for it and the unit that it expects.
+        Those that the model does not use go too, because any reading shows that the feed is alive.
+    used: for each sensor that the model uses, its name for it.
+    """
+
+    sensors: dict[str, Sensor]
+    passed: dict[str, tuple[str, str | None]]
+    used: dict[str, str]
+
+    @classmethod
+    def of(cls, space: Space, sensors: dict[str, Sensor], trained: Iterable[str], units: dict[str, str]) -> "Feeds":
+        present = {space.renames.get(name, name): name for name in trained}
+        used = {name: former for name, former in present.items() if name in sensors and not sensors[name].excluded}
+        passed = {}
+        for name in (*used, *fed_sensors(sensors)):
+            # Readings that came before any unit was named are in the first one that was.
+            first_unit = next((unit for _, unit in sensors[name].units), None)
+            passed[name] = (used.get(name, name), units.get(used.get(name, name)) or first_unit)
+        return cls(sensors, passed, used)
+
+    @property
+    def heard(self) -> list[Sensor]:
+        return [self.sensors[name] for name in self.passed]
+
+    def inputs(self, readings: Readings) -> Readings:
+        converted = {}
+        for name, series in readings.items():
+            if name in self.passed:
+                trained, unit = self.passed[name]
+                converted[trained] = in_unit(series, unit) if unit and series.units else series
+        return converted
+
+    def overlay_inputs(self, overlay: Overlay) -> dict[str, float]:
+        return {
+            self.passed[name][0]: value * scale + offset
+            for name, (value, unit) in overlay.items()
+            if name in self.passed
+            for scale, offset in [self._conversion(name, unit)]
+        }
+
+    def vector_inputs(self, vectors: Vectors) -> Vectors:
+        rows = vectors.select(tuple(self.used)).rows
+        for column, name in enumerate(self.used):
+            scale, offset = self._conversion(name, vectors.units.get(name))
+            rows[:, column] = rows[:, column] * scale + offset
+        return Vectors(tuple(self.used.values()), rows)
+
+    def _conversion(self, name: str, unit: str | None) -> tuple[float, float]:
+        """A value with no unit is in the one that its sensor last reported."""
+        return conversion(unit or self.sensors[name].unit, self.passed[name][1])
