@@ -2,6 +2,7 @@ import gzip
 import io
 import stat
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -125,6 +126,34 @@ def test_a_restore_brings_back_no_revoked_key(api):
     assert api.get("/keys").json()["keys"] == []
 
 
+@pytest.mark.parametrize(("data_dir", "restored"), [(".", ["hub"]), ("new machine", ["hub", "old hub"])])
+def test_a_restore_after_the_database_is_lost_brings_back_no_revoked_admin(api, tmp_path, data_dir, restored):
+    for name, role in (("hub", "hub"), ("old hub", "hub"), ("lost phone", "admin"), ("laptop", "admin")):
+        api.post("/keys", json={"name": name, "role": role})
+    backup = backup_of(api.service)
+    for name in ("old hub", "lost phone"):
+        api.delete(f"/keys/{name}")
+    (tmp_path / data_dir).mkdir(exist_ok=True)
+    settings = Settings(data_dir=tmp_path / data_dir, database_url=f"sqlite:///{tmp_path}/new.db", api_key=KEY)
+    with closing(Service(settings)) as service:
+        assert "laptop" in load(service, backup)[0].keys_left_out
+        with Api(service) as new:
+            assert [key["name"] for key in new.get("/keys").json()["keys"]] == restored
+
+
+@pytest.mark.parametrize("step", ["backup._contents", "whole_file.os.fsync"])
+def test_a_backup_that_is_killed_leaves_nothing(office, tmp_path, step):
+    (folder := tmp_path / "backups").mkdir()
+    program = (
+        "import os; from occupancy.cli.main import main; from occupancy.store import backup, whole_file\n"
+        f"{step} = lambda *_: os.kill(os.getpid(), 9); main()"
+    )
+    killed = subprocess.run(
+        [sys.executable, "-c", program, "backup", folder / "home.gz"], env=Process(tmp_path, "").env
+    )
+    assert (killed.returncode, list(folder.iterdir())) == (-9, [])
+
+
 @pytest.mark.parametrize(("url_now", "kept"), [("http://127.0.0.1:1", "a-token"), ("http://127.0.0.1:2", None)])
 def test_a_backup_has_no_hub_token_and_a_restore_keeps_the_one_for_the_same_address(service, url_now, kept):
     def link(url):
@@ -147,7 +176,7 @@ def test_a_damaged_backup_changes_nothing(office):
         with pytest.raises(InvalidInputError, match="Nothing was changed"):
             load(office.service, damaged)
     assert rows_of(office.service) == before
-    assert not list(office.service.settings.data_dir.glob(".occupancy-*"))
+    assert not list(office.service.settings.data_dir.glob("*occupancy-*"))
 
 
 def test_a_backup_goes_through_a_pipe(office, tmp_path):

@@ -8,11 +8,18 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from sqlalchemy import insert
 
+from occupancy.settings import Settings
+from occupancy.spaces.service import Service
+from occupancy.store.migrate import migrate
+from occupancy.store.reserve import Reserve
+from occupancy.store.tables import chunks, sensors
 from tests.operations.rigged import HELD, RiggedWorker
 from tests.operations.steps import ended, predict, queue, versions, workers
+from tests.support.api import Api
 from tests.support.postgres import Postgres
-from tests.support.processes import Process, Server
+from tests.support.processes import KEY, Process, Server
 from tests.support.rooms import as_csv, room
 from tests.support.waiting import eventually
 
@@ -74,12 +81,16 @@ def url_on_small_disk(request, small_disk):
         cluster.remove()
 
 
-@contextmanager
-def filled(disk):
-    with suppress(OSError), closing((disk / "filler").open("wb", buffering=0)) as filler:
+def fill(disk):
+    with suppress(OSError), closing((disk / "filler").open("ab", buffering=0)) as filler:
         while True:
             filler.write(bytes(2**20))
     assert os.statvfs(disk).f_bavail == 0
+
+
+@contextmanager
+def filled(disk):
+    fill(disk)
     yield
     (disk / "filler").unlink()
 
@@ -109,6 +120,42 @@ def test_the_disk_fills_in_mid_job(tmp_path, small_disk, url_on_small_disk, runn
     assert ended(http, queue(http, "attic", body))["status"] == "succeeded"
     whole = http.get("/spaces/attic/readings.csv").text
     assert all(http.get(f"/spaces/{name}/readings.csv").text == whole for name in taken)
+
+
+def test_on_a_full_disk_one_can_still_sign_in_revoke_and_delete(small_disk):
+    settings = Settings(data_dir=small_disk, database_url=None, api_key=KEY)
+    with closing(Service(settings)) as service:
+        migrate(service.database)
+        with service.changing("large", create=True) as (connection, space):  # 24 MiB, more than the least reserve
+            sensor = connection.scalar(insert(sensors).values(space_id=space.id, name="co2").returning(sensors.c.id))
+            rows = [{"sensor_id": sensor, "first_at": at, "data": b"x" * 6000} for at in range(4000)]
+            connection.execute(insert(chunks), rows)
+        service.database.sqlite_files.rebuild()
+        with Api(service) as api:
+            api.post("/keys", json={"name": "lost phone"})
+            service.database.sqlite_files.rebuild()
+            service.database.sqlite_files.tidy()
+            steps = [("POST", "/session", {"key": KEY}), ("DELETE", "/keys/lost phone", None)]
+            for method, path, body in (*steps, ("DELETE", "/spaces/large", None)):
+                fill(small_disk)
+                assert api.post("/readings?space=hall", json={"co2": 500}).status_code == 503
+                answer = api.request(method, path, json=body)
+                assert answer.is_success, answer.text
+            assert api.get("/ready").status_code == 200
+            assert api.post("/readings?space=hall", json={"co2": 500}).status_code == 200
+
+
+def test_the_server_keeps_a_reserve_that_leaves_room_for_others(small_disk):
+    def used():
+        return shutil.disk_usage(small_disk).used / 2**20
+
+    with Server(small_disk, "--no-worker"):
+        eventually(lambda: used() >= 16)
+    assert used() < 2
+    with closing(Reserve(small_disk)) as reserve:
+        for _ in range(3):
+            reserve.adjust(2**30)
+        assert 78 < used() < 82
 
 
 @pytest.mark.parametrize("command", [("serve", "--no-worker", "--port", 0), ("worker",)])

@@ -22,6 +22,7 @@ from occupancy.settings import Settings
 from occupancy.store import keys
 from occupancy.store.database import Database
 from occupancy.store.keys import StoredKey
+from occupancy.store.revocations import note_revocation
 
 MAX_KEYS = 1000
 MAX_KEY_NAME = 100
@@ -36,6 +37,7 @@ class Keyring:
 
     def __init__(self, settings: Settings, database: Database) -> None:
         self._database = database
+        self._data_dir = settings.data_dir
         self._master = {key_digest(master_key(settings)): Role.ADMIN}
         self._failures = FailureLimit()
         self._reloading = threading.Lock()  # or an older list could replace a newer one
@@ -70,8 +72,12 @@ class Keyring:
 
     def revoke(self, name: str) -> None:
         with self._database.write() as connection:
-            if not keys.revoke_key(connection, _key_name(name)):
+            if not (digest := keys.revoke_key(connection, _key_name(name))):
                 raise NotFoundError(f"There is no key named {name!r}.")
+            try:
+                note_revocation(self._data_dir, digest)
+            except OSError as error:  # which must not keep the key alive
+                log.warning("A backup could bring this key back: %s", error.strerror, extra={"key_name": name})
         log.info("Revoked a key", extra={"key_name": name})
         self._reload()
 

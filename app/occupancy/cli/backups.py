@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from occupancy.cli.processes import data_dir_option, load_settings
+from occupancy.cli.processes import data_dir_option, exit_on_sigterm, load_settings
 
 if TYPE_CHECKING:
     from occupancy.store.backup import Contents
@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 def backup(file: Path, data_dir: Path | None, force: bool) -> None:
     """Save the whole database to FILE, or with - to standard output."""
     settings = load_settings(data_dir)
-    from occupancy.store.backup import back_up, whole_file
+    from occupancy.store.backup import back_up
     from occupancy.store.database import Database
+    from occupancy.store.whole_file import whole_file
 
+    exit_on_sigterm(status=1)
     to_stdout = str(file) == "-"
     if to_stdout and sys.stdout.isatty():
         raise click.ClickException("A terminal would garble the backup. Redirect it, and give Docker the option -T.")
@@ -56,6 +58,10 @@ def restore(file: BinaryIO, data_dir: Path | None, replace: bool) -> None:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         contents, replaced = restore(database, file, settings.data_dir, replace=replace)
     click.echo(f"Restored {_in_words(contents)}.")
+    if contents.keys_left_out:
+        names = ", ".join(contents.keys_left_out)
+        click.echo(f"These admin keys were left out, since they may have been revoked meanwhile: {names}.")
+        click.echo("Make new ones with `occupancy keys create`.")
     if replaced:
         click.echo(f"What the database held before is in {replaced}")
 

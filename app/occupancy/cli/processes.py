@@ -36,13 +36,15 @@ def load_settings(data_dir: Path | None) -> "Settings":
     except ValidationError as error:
         causes = (f"OCCUPANCY_{str(cause['loc'][0]).upper()}: {cause['msg']}." for cause in error.errors())
         raise click.ClickException(" ".join(causes)) from None
+    # Large uploads and downloads pass through nameless files, and /tmp is often in memory. Must precede sqlite3.
+    os.environ.setdefault("TMPDIR", str(settings.data_dir.absolute()))
     start_logging(settings)
     return settings
 
 
-def _exit_on_sigterm() -> None:
+def exit_on_sigterm(status: int = 0) -> None:
     """By default the signal would skip our shutdown. uvicorn raises it again after its own."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(status))
 
 
 @click.command()
@@ -55,7 +57,7 @@ def serve(host: str, port: int, data_dir: Path | None, no_worker: bool) -> None:
     settings = load_settings(data_dir)
     from occupancy.server.serve import serve
 
-    _exit_on_sigterm()
+    exit_on_sigterm()
     serve(settings, host, port, worker=not no_worker)
 
 
@@ -71,7 +73,7 @@ def worker(data_dir: Path | None, heartbeat_file: Path | None) -> None:
     settings = load_settings(data_dir)
     from occupancy.worker.process import run_worker
 
-    _exit_on_sigterm()
+    exit_on_sigterm()
     run_worker(settings, heartbeat_file)
 
 
@@ -100,7 +102,7 @@ def demo(host: str, port: int) -> None:
         from occupancy.demo.tour import prepare_demo
         from occupancy.server.serve import serve
 
-        _exit_on_sigterm()
+        exit_on_sigterm()
         serve(settings, host, port, worker=True, prepare=prepare_demo)
 
 

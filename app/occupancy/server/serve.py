@@ -9,7 +9,7 @@ from contextlib import closing, nullcontext
 
 import uvicorn
 
-from occupancy.chores import keep_memory_trimmed
+from occupancy.chores import keep_memory_trimmed, repeat
 from occupancy.errors import ConflictError
 from occupancy.server.application import create_application
 from occupancy.server.connections import KEEP_ALIVE_SECONDS, LimitedConnection, allow_enough_open_files, drop_overdue
@@ -19,6 +19,7 @@ from occupancy.store.migrate import migrate
 from occupancy.worker.loop import Worker
 
 _GRACE_SECONDS = 10
+_TIDY_SECONDS = 5
 _TICKS_A_SECOND = 10  # uvicorn's
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,9 @@ def serve(
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         allow_enough_open_files()
-        keep_memory_trimmed(threading.Event())
+        keep_memory_trimmed(stop := threading.Event())
+        if service.database.sqlite_files:
+            repeat(service.database.sqlite_files.tidy, _TIDY_SECONDS, stop, name="tidying of the database's files")
         gc.freeze()  # or each full collection would hold up requests to walk every module again
         gc.set_threshold(10_000)  # at the default of 700, a large JSON history takes a quarter longer
         with own_worker.running() if own_worker else nullcontext():

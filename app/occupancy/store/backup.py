@@ -1,13 +1,9 @@
 """Copy everything out of a database, and into one, while the service runs on it."""
 
-import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from sqlalchemy import Connection, Table, delete, func, insert, select, text, update
 
@@ -17,8 +13,10 @@ from occupancy.store.database import Database, row_batches
 from occupancy.store.jobs import AS_QUEUED, UNFINISHED
 from occupancy.store.migrate import head_revision, migrate, stored_revision
 from occupancy.store.outages import outages_reported
+from occupancy.store.revocations import revoked_digests
 from occupancy.store.statistics import survey_spaces
 from occupancy.store.tables import api_keys, jobs, links, marks, metadata, sign_ins, spaces, versions
+from occupancy.store.whole_file import whole_file
 
 _TABLES = [table for table in metadata.sorted_tables if table not in (marks, sign_ins)]
 _CONTENT = [spaces, *(table for table in _TABLES if table not in (spaces, api_keys))]
@@ -29,6 +27,7 @@ class Contents:
     spaces: int
     readings: int
     versions: int
+    keys_left_out: tuple[str, ...]
 
 
 def back_up(database: Database, target: BinaryIO, scratch_dir: Path) -> Contents:
@@ -59,26 +58,10 @@ def restore(database: Database, source: BinaryIO, data_dir: Path, *, replace: bo
             for table in reversed(_CONTENT):
                 connection.execute(delete(table))
             _fill(connection, backup)
+            left_out = _restore_keys(connection, backup, revoked_digests(data_dir))
             for hub, url, secret in linked:  # a backup has no secrets, and these must go to no other address
                 connection.execute(update(links).where(links.c.hub == hub, links.c.url == url).values(secret=secret))
-        return _contents(backup), replaced
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """A file that only its owner can read. It takes its name once it is complete and on disk."""
-    descriptor, draft = tempfile.mkstemp(prefix=".occupancy-draft-", dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield cast(BinaryIO, file)
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    os.fsync(folder)
-    os.close(folder)
+        return _contents(backup, left_out), replaced
 
 
 def _write(connection: Connection, target: BinaryIO, scratch_dir: Path) -> Contents:
@@ -116,10 +99,24 @@ def _fill(connection: Connection, backup: Connection) -> None:
     for table in _CONTENT[1:]:
         _copy(table, backup, connection, space_ids)
         _advance_sequence(connection, table)
-    # Taking the backup's keys would bring revoked ones back, and drop those that hubs now use.
-    if not _count(connection, api_keys):
-        _copy(api_keys, backup, connection)
     connection.execute(update(jobs).where(jobs.c.status.in_(UNFINISHED)).values(**AS_QUEUED, attempts=0))
+
+
+def _restore_keys(connection: Connection, backup: Connection, revoked: set[str]) -> tuple[str, ...]:
+    """Returns the names of the admin keys that it left out."""
+    # Taking the backup's keys would bring revoked ones back, and drop those that hubs now use.
+    if _count(connection, api_keys):
+        return ()
+    left_out = []
+    for key in backup.execute(select(api_keys)).mappings():
+        if key["digest"] in revoked:
+            continue
+        # The list of revoked keys may have been lost with the database, and an admin's is too much to risk.
+        if key["role"] == "admin" and key["revoked_at"] is None:
+            left_out.append(key["name"])
+        else:
+            connection.execute(insert(api_keys).values(dict(key)))
+    return tuple(left_out)
 
 
 def _copy(table: Table, source: Connection, target: Connection, space_ids: dict[int, int] | None = None) -> None:
@@ -141,9 +138,9 @@ def _advance_sequence(connection: Connection, table: Table) -> None:
         connection.execute(select(func.setval(sequence, func.greatest(highest, func.nextval(sequence)))))
 
 
-def _contents(connection: Connection) -> Contents:
+def _contents(connection: Connection, keys_left_out: tuple[str, ...] = ()) -> Contents:
     found = survey_spaces(connection)
-    return Contents(len(found), sum(space.readings for space in found), _count(connection, versions))
+    return Contents(len(found), sum(space.readings for space in found), _count(connection, versions), keys_left_out)
 
 
 def _count(connection: Connection, table: Table) -> int:

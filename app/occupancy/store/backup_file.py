@@ -4,15 +4,17 @@ So it carries its schema's version and a checksum, and the ordinary migrations b
 """
 
 import gzip
+import os
 import shutil
+import sqlite3
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DatabaseError
 
 from occupancy.errors import InvalidInputError
@@ -23,45 +25,45 @@ from occupancy.store.migrate import stored_revision, upgrade_tables
 @contextmanager
 def writing_backup(target: BinaryIO, scratch_dir: Path) -> Iterator[Connection]:
     """Empty tables to fill. They go to `target` when the block ends."""
-    with _scratch_file(scratch_dir) as path:
-        with _opened(path) as connection:
+    with _scratch(scratch_dir) as (plain, engine):
+        with engine.begin() as connection:
             upgrade_tables(connection)
             yield connection
-        with path.open("rb") as plain, gzip.GzipFile("", "wb", compresslevel=1, fileobj=target) as packed:
+        with gzip.GzipFile("", "wb", compresslevel=1, fileobj=target) as packed:
             shutil.copyfileobj(plain, packed)
 
 
 @contextmanager
 def reading_backup(source: BinaryIO, scratch_dir: Path) -> Iterator[Connection]:
     """The backup's tables, checked whole, at this release's schema."""
-    with _scratch_file(scratch_dir) as path:
+    with _scratch(scratch_dir) as (plain, engine):
         try:
-            with gzip.GzipFile(fileobj=source, mode="rb") as packed, path.open("wb") as plain:
+            with gzip.GzipFile(fileobj=source, mode="rb") as packed:
                 shutil.copyfileobj(packed, plain)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise _not_a_backup(str(error)) from error
-        if not _has_our_schema(path):
+        plain.flush()
+        if not _has_our_schema(engine):
             raise _not_a_backup("it holds something else")
-        with _opened(path) as connection:
+        with engine.begin() as connection:
             upgrade_tables(connection)
             yield connection
 
 
 @contextmanager
-def _scratch_file(folder: Path) -> Iterator[Path]:
-    """The caller names the folder, because /tmp is often in memory and small."""
-    with tempfile.TemporaryDirectory(prefix=".occupancy-scratch-", dir=folder) as scratch:
-        yield Path(scratch) / "backup.db"
+def _scratch(folder: Path) -> Iterator[tuple[BinaryIO, Engine]]:
+    """An empty database, as a file and as an engine. It loses its name at once, so no crash leaves it behind.
+
+    The caller names the folder, because /tmp is often in memory and small.
+    """
+    descriptor, name = tempfile.mkstemp(prefix="occupancy-", dir=folder)
+    with os.fdopen(descriptor, "r+b") as file, closing(sqlite3.connect(name)) as connection:
+        Path(name).unlink()
+        yield file, scratch_engine(connection)
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Connection]:
-    with scratch_engine(path).begin() as connection:
-        yield connection
-
-
-def _has_our_schema(path: Path) -> bool:
-    with suppress(DatabaseError), _opened(path) as connection:
+def _has_our_schema(engine: Engine) -> bool:
+    with suppress(DatabaseError), engine.connect() as connection:
         return stored_revision(connection) is not None
     return False
 

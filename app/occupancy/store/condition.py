@@ -17,7 +17,7 @@ def check_writable(database: Database) -> None:
     """Raises UnavailableError if not. It writes only after a write has failed, because probes come often."""
     free = free_bytes(database)
     if free is not None and free < MIN_FREE_BYTES:
-        raise UnavailableError(f"The database's disk is full: {free // 1024} KiB are left. Free some space.")
+        raise UnavailableError(f"The database's disk is full: {free // 1024} KiB are left. Free some room on it.")
     if database.sqlite_path:
         with database.read() as connection:
             connection.execute(text("SELECT count(*) FROM alembic_version"))

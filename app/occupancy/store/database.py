@@ -1,22 +1,35 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import sqlite3
-import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import orjson
-from sqlalchemy import URL, Connection, Engine, Executable, NullPool, create_engine, event, make_url
+from sqlalchemy import (
+    URL,
+    Connection,
+    Delete,
+    Engine,
+    Executable,
+    StaticPool,
+    Update,
+    create_engine,
+    event,
+    make_url,
+)
 from sqlalchemy.engine.interfaces import DBAPICursor
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from occupancy.errors import InvalidInputError, NotFoundError, UnavailableError
 from occupancy.settings import Settings
 from occupancy.store.outages import outages_reported
+from occupancy.store.sqlite_files import BUSY_SECONDS, SqliteFiles
+from occupancy.store.tables import api_keys, links, sensors, sign_ins, spaces
 
-_BUSY_SECONDS = 120  # longer than the largest upload holds SQLite's one write lock on a Raspberry Pi
+# Deleting from these, like revoking a key, must work on a full disk and leave no trace. Signing in deletes, too.
+_PRIVATE = (spaces, sensors, links, sign_ins)
 # Without these, a server that vanishes from the network leaves a query waiting for a quarter of an hour or more.
 _TCP_LIMITS = {
     "connect_timeout": "5",
@@ -40,8 +53,8 @@ class Database:
         )
         # Set when a write fails, and cleared by the next `check_writable` that passes.
         self.write_has_failed = False
-        # SQLite's own lock is polled and unfair, so this process's writers queue here first.
-        self._write_turn: AbstractContextManager[object] = threading.Lock() if self.sqlite_path else nullcontext()
+        self.sqlite_files = SqliteFiles(self.engine, self.sqlite_path) if self.sqlite_path else None
+        event.listen(self.engine, "before_execute", self._notice_erasing)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -59,6 +72,15 @@ class Database:
         with self._writing(), outages_reported(), self.engine.begin() as connection:
             if self.sqlite_path:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            erased = connection.info.pop("erased", ())
+        if links in erased:
+            self._rewrite_links()
+
+    @contextmanager
+    def glance(self) -> Iterator[Connection]:
+        """For one query that is asked often, and so is spared the cost of a snapshot."""
+        with outages_reported(), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
@@ -83,13 +105,30 @@ class Database:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
-            with self._write_turn:
+            with self.sqlite_files.write_turn() if self.sqlite_files else nullcontext():
                 yield
         except UnavailableError:
             self.write_has_failed = True
             raise
 
+    def _notice_erasing(self, connection: Connection, statement: object, *_: object) -> None:
+        if not isinstance(statement, Delete | Update):
+            return
+        if statement.table in (_PRIVATE if isinstance(statement, Delete) else (api_keys,)):
+            if self.sqlite_files:
+                self.sqlite_files.begin_erasing()
+            else:
+                connection.info.setdefault("erased", set()).add(statement.table)
+
+    def _rewrite_links(self) -> None:
+        """PostgreSQL leaves a deleted row in its table's file. This table is small enough to write anew at once."""
+        with suppress(UnavailableError), self.glance() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+            connection.exec_driver_sql("VACUUM (FULL, SKIP_LOCKED) links")
+
     def close(self) -> None:
+        if self.sqlite_files:
+            self.sqlite_files.close()
         self.engine.dispose()
 
 
@@ -99,10 +138,12 @@ def row_batches(connection: Connection, query: Executable) -> Iterator[list[dict
         yield [dict(row) for row in batch]
 
 
-def scratch_engine(path: Path) -> Engine:
-    """For a SQLite file that is of no use after a crash, and so need not wait for the disk."""
-    engine = _engine(URL.create("sqlite", database=str(path)), poolclass=NullPool)
-    event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=OFF"))
+def scratch_engine(connection: sqlite3.Connection) -> Engine:
+    """For a SQLite database that is of no use after a crash, and so needs no journal file and no wait for the disk."""
+    engine = _engine(URL.create("sqlite"), creator=lambda: connection, poolclass=StaticPool)
+    event.listen(
+        engine, "connect", lambda *_: connection.executescript("PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF")
+    )
     return engine
 
 
@@ -151,12 +192,12 @@ def _sqlite_engine(url: URL, path: Path) -> Engine:
             path.touch(mode=0o600)  # it tells when a home is empty; SQLite gives its side files the same mode
     except OSError as error:
         raise UnavailableError(f"Cannot create {path}: {error.strerror}. Give another --data-dir.") from error
-    engine = _engine(url, pool_size=8, max_overflow=64, connect_args={"timeout": _BUSY_SECONDS})
+    engine = _engine(url, pool_size=8, max_overflow=64, connect_args={"timeout": BUSY_SECONDS})
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         # FULL, because with less a power cut loses readings that were acknowledged.
-        for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST", "journal_size_limit=8388608"):
+        for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "journal_size_limit=8388608"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 
-from sqlalchemy import Connection, bindparam, delete, func, select
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from occupancy.readings import Series
 from occupancy.store.database import Database
-from occupancy.store.tables import journal
+from occupancy.store.tables import journal, spaces
 
-_ADVANCE = "UPDATE spaces SET revision = ? WHERE id = ? AND revision = ?"
-_INSERT = "INSERT INTO journal (space_id, revision, sensor_id, at, value) VALUES (?, ?, ?, ?, ?)"
+_AS_SEEN = (spaces.c.id == bindparam("space"), spaces.c.revision == bindparam("seen"))
+_ADVANCE = update(spaces).where(*_AS_SEEN).values(revision=bindparam("raised"))
+_INSERT = insert(journal)
 _SINCE = select(journal.c.sensor_id, journal.c.at, journal.c.value).where(
     journal.c.space_id == bindparam("space"), journal.c.revision > bindparam("seen"), journal.c.at <= bindparam("until")
 )
@@ -20,16 +21,15 @@ def append_journal(
 ) -> bool:
     """Raise the space's revision and store the entries, durably. False, with nothing done, unless it was at `seen`."""
     rows = [
-        (space_id, revision, sensor_id, at, value)
+        {"space_id": space_id, "revision": revision, "sensor_id": sensor_id, "at": at, "value": value}
         for sensor_id, series in entries
         for at, value in zip(series.times.tolist(), series.values.tolist(), strict=True)
     ]
-    mark = "?" if database.sqlite_path else "%s"
-    with database.direct(write=True) as cursor:
-        cursor.execute(_ADVANCE.replace("?", mark), (revision, space_id, seen))
-        if cursor.rowcount != 1:
+    with database.write() as connection:
+        if connection.execute(_ADVANCE, {"space": space_id, "seen": seen, "raised": revision}).rowcount != 1:
             return False
-        cursor.executemany(_INSERT.replace("?", mark), rows)
+        if rows:
+            connection.execute(_INSERT, rows)
     return True
 
 

@@ -28,9 +28,8 @@ def list_keys(connection: Connection) -> list[StoredKey]:
 
 def key_roles(database: Database) -> dict[str, str]:
     """By digest, for those that are not revoked."""
-    with database.direct() as cursor:
-        cursor.execute("SELECT digest, role FROM api_keys WHERE revoked_at IS NULL")
-        return dict(cursor.fetchall())
+    with database.glance() as connection:
+        return {key.digest: key.role for key in connection.execute(_LIST)}
 
 
 def add_key(connection: Connection, key: StoredKey) -> bool:
@@ -40,7 +39,8 @@ def add_key(connection: Connection, key: StoredKey) -> bool:
     return connection.execute(added).first() is not None
 
 
-def revoke_key(connection: Connection, name: str) -> bool:
-    """False if no key in use has that name."""
+def revoke_key(connection: Connection, name: str) -> str | None:
+    """Its digest, or None if no key in use has that name."""
     revocation = update(api_keys).where(api_keys.c.name == name, _IN_USE).values(revoked_at=now())
-    return connection.execute(revocation).rowcount > 0
+    digest: str | None = connection.scalar(revocation.returning(api_keys.c.digest))
+    return digest

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect, text
 
-from occupancy.errors import ConflictError
+from occupancy.errors import ConflictError, UnavailableError
 from occupancy.store.database import Database
 from occupancy.store.locks import held, named_lock
 from occupancy.store.outages import outages_reported
@@ -31,7 +31,13 @@ def migrate(database: Database) -> None:
             with database.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
         with database.write() as connection:
+            is_upgrade = stored_revision(connection) is not None
             upgrade_tables(connection)
+        if is_upgrade and database.sqlite_files:
+            try:
+                database.sqlite_files.rebuild()  # 0.1.0 left what was deleted in the file
+            except UnavailableError as error:
+                log.warning("What an earlier release deleted may still be in the database's file. %s", error)
     log.info("The database is now at schema %s", head_revision())
 
 

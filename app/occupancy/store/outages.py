@@ -32,7 +32,7 @@ def _remedy(error: DBAPIError) -> str | None:
     if sqlite_code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return "Stop the service, move the damaged file aside, and run `occupancy restore` on a backup."
     if sqlite_code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or state == _DISK_FULL:
-        return "Its disk is full or failing. Free some space, then try again."
+        return "Its disk is full or failing. Free some room on it, or delete a space or a sensor, then try again."
     if isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated:
         return "Try again when it is back."
     return "Try again when it takes writes." if state == _READ_ONLY_TRANSACTION else None

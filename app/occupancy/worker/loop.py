@@ -108,7 +108,7 @@ class Worker:
             self._trainer.run(UPKEEP)
 
     def _claim(self) -> Job | None:
-        with self._database.read() as connection:
+        with self._database.glance() as connection:
             in_line = next_in_line(connection)
         # Read after the jobs, because whoever claimed one of them held its lock by then.
         peers = self._presence.peers() if in_line else set()
