@@ -123,8 +123,9 @@ def word_value(sensor: str, device_class: str | None, text: str, cells: int = 1)
         return None
     if kind in DETECTORS and word_code(text) in word_codes(f"{SOMEONE} {NO_ONE}"):
         return word_code(text)
-    from_hub = sensor.startswith("sensor.") and not difflib.get_close_matches(text.lower(), _STATES, 1, 0.8)
-    return word_code(text) if from_hub or cells >= _HABITUAL else None
+    slip = kind in (*DETECTORS, *CONTACTS) and difflib.get_close_matches(text.lower(), _STATES, 1, 0.8)
+    from_hub = sensor.startswith("sensor.")
+    return word_code(text) if (from_hub and not slip) or cells >= _HABITUAL else None
 
 
 def is_no_name(text: str) -> bool:

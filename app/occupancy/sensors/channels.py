@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-import numpy as np
-
-from occupancy.readings import DAY, Series
+from occupancy.readings import Series
 from occupancy.sensors.channel import Channel
 from occupancy.sensors.classify import may_be_radar
 from occupancy.sensors.coding import Coding
@@ -13,7 +11,8 @@ from occupancy.sensors.kinds import DETECTORS, Kind
 from occupancy.sensors.limits import learn_hold, learn_limits
 from occupancy.sensors.names import is_for_sleep
 from occupancy.sensors.scale import learn_scale
-from occupancy.sensors.verdicts import SpaceSensors, Verdict, in_standard_unit, judge_sensors
+from occupancy.sensors.steps import span_of
+from occupancy.sensors.verdicts import NEW_TRACKER, SpaceSensors, Verdict, in_standard_unit, judge_sensors
 from occupancy.sensors.words import word_code
 
 __all__ = ["Channel", "SpaceSensors", "channel_of", "find_channels"]
@@ -49,7 +48,7 @@ def channel_of(key: str, name: str, series: Series, verdict: Verdict, room_name:
 
 def _of_tracker(key: str, name: str, series: Series, rooms: dict[str, str]) -> Iterator[Channel]:
     """A room that it has not named in days has no receiver, so that its silence there says nothing."""
-    new = len(series) < 2 or np.ptp(series.times) < 2 * DAY
+    new = span_of(series) < NEW_TRACKER
     for room, room_name in rooms.items():
         code = word_code(room_name)
         if (series.values == code).any() or (new and (room or len(rooms) == 1)):

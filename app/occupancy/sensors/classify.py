@@ -14,6 +14,7 @@ from occupancy.sensors.names import last_named, plain, says, split_at
 from occupancy.sensors.words import is_word
 
 _BY_VALUES = (Kind.UNKNOWN, Kind.LIGHT, Kind.ENERGY, Kind.POWER, Kind.DEVICE_COUNT)
+_AFTER_DETECTOR = " ".join((keywords.FILLERS, keywords.SLEEP, keywords.REST, keywords.PASSAGE, keywords.OTHER_ROOMS))
 
 
 def sensor_kind(name: str, series: Series) -> Kind:
@@ -70,8 +71,8 @@ def is_vouched_for(name: str, series: Series) -> bool:
     """As a detector: by its device class, or by a name that ends in that. `hall_motion_status` is not."""
     if _listed(series.device_class, keywords.DEVICE_CLASSES) in DETECTORS:
         return True
-    named, rest = split_at(name, " ".join([*(keywords.WORDS[kind] for kind in DETECTORS), keywords.SEATS, "person"]))
-    return named != "_" and all(word.isdigit() or says(word, keywords.FILLERS) for word in rest.split("_") if word)
+    named, rest = split_at(name, f"{keywords.DETECTOR} {keywords.SEATS} {keywords.PERSON}")
+    return named != "_" and all(word.isdigit() or says(word, _AFTER_DETECTOR) for word in rest.split("_") if word)
 
 
 def may_be_radar(name: str) -> bool:
@@ -81,7 +82,7 @@ def may_be_radar(name: str) -> bool:
 
 def may_be_load(name: str, series: Series) -> bool:
     """What a bed or a seat bears, which is given in any unit: kilograms, volts, ohms or hectopascals."""
-    text = plain(name).replace("_voltage", "").replace("_load", "")
+    text = keywords.CARRIERS.sub("", plain(name))
     bearing = (last_named(text, keywords.WORDS) or last_named(text, keywords.THINGS)) is Kind.PRESSURE_MAT
     measures = _listed(series.device_class, keywords.DEVICE_CLASSES) or _listed(series.unit, keywords.UNITS)
     return bearing and measures in (None, Kind.IGNORED) and not says(text, keywords.HOUSEKEEPING)

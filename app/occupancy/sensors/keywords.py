@@ -2,7 +2,7 @@
 
 import re
 
-from occupancy.sensors.kinds import Kind
+from occupancy.sensors.kinds import DETECTORS, Kind
 
 DEVICE_CLASSES = {
     Kind.MOTION: "motion",
@@ -81,6 +81,7 @@ WORDS = {
     # At the start of a longer name, `tele` is the prefix of Tasmota's topics.
     Kind.MEDIA: "tv television fernseher (?<=.._)tele tele(?=_$) media* speaker sonos chromecast kodi playstation xbox",
 }
+DETECTOR = " ".join(WORDS[kind] for kind in DETECTORS)
 SEATS = "bed bett lit cama letto seng couch sofa chair seat armchair stuhl mattress matratze"
 # These name a thing more often than a measurement, so they count only when no word above does.
 THINGS = {
@@ -112,9 +113,10 @@ WAY_OUT = (
 )
 OUTDOORS = "outdoor* outside exterior exterieur* aussen* buiten* weather"
 # A name that ends in a detector's word, or in that and these, says that the sensor is the detector itself.
-FILLERS = "sensor detector detected detection state event left right zone"
+FILLERS = "sensor detector detected detection state event* count counter per interval left right zone room"
+# The sensors that a mat is wired to, whose words say nothing then.
+CARRIERS = re.compile("_(?:voltage|load|leak)(?=_)")
 RADARS = "mmwave radar ld24* fp1* fp2 fp300"
-NO_CAMERA = f"pir* {RADARS} {SEATS} mat"
 PERSON = "person human"
 TRACKERS = "area room raum location"
 VACUUMS = "vacuum roomba roborock *sauger* aspirateur stofzuiger"
@@ -126,6 +128,7 @@ PASSAGE = (
     "hall hallway* corridor* landing stair* entr* foyer lobby passage porch vestibule *flur diele treppe* eingang "
     "couloir palier escalier gang overloop trap pasillo corridoio corredor ingresso"
 )
+OTHER_ROOMS = "kitchen *bath* toilet wc garage kuche kueche bad cuisine keuken badkamer cocina cucina"
 
 # States that are words. On, off and their like are numbers before they get here.
 SOMEONE = (

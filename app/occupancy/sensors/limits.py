@@ -54,7 +54,7 @@ class Limits:
 
 
 def learn_limits(kind: Kind, states: Series, *, long_stays: bool = False) -> Limits:
-    """long_stays: until it has a history, allow for a night's sleep or a radar."""
+    """long_stays: it may be a radar, or have a sleeper before it."""
     end, span = (int(states.times[-1]), int(np.ptp(states.times))) if len(states) else (0, 0)
     on = busy = None
     if kind in _LONGEST_ON:
@@ -85,6 +85,8 @@ def _longest_on(kind: Kind, lengths: Times, span: int, long_stays: bool) -> floa
         least = most if long_stays else min(2 * least, most)
     elif kind is Kind.MOTION and len(sound) and sticks(kind, lengths[:-1], span) and np.median(sound) < _PAUSE:
         least, usual = _AFTER_STICKING, _usual_longest(sound[sound < HOUR], span)  # its other long spells are faults
+    elif kind is Kind.MOTION and long_stays and sound[sound > _LONGEST_HOLD].sum() > 0.3 * sound.sum():
+        least = _LONGEST_ON[Kind.PRESENCE][0]
     return float(np.clip(2 * usual, least, most))
 
 

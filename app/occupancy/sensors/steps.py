@@ -30,6 +30,10 @@ class Spells(NamedTuple):
         return Spells(self.starts[long] + int(length), self.ends[long])
 
 
+def span_of(series: Series) -> int:
+    return int(series.times[-1] - series.times[0]) if len(series) else 0
+
+
 def ends_of(series: Series, end: int = LATEST) -> Times:
     """Until when each value holds."""
     return np.append(series.times[1:], end)[: len(series)]

@@ -17,10 +17,11 @@ from occupancy.sensors.classify import is_vouched_for, kind_by_values, may_be_lo
 from occupancy.sensors.coding import Coding, contact_coding, detector_coding, is_on_off, two_levels
 from occupancy.sensors.kinds import CONTACTS, DETECTORS, OF_PEOPLE, Kind
 from occupancy.sensors.names import is_for_sleep, own_name, plain, says, split_at
-from occupancy.sensors.steps import bridged
+from occupancy.sensors.steps import bridged, span_of
 from occupancy.sensors.words import is_word, without_words, word_code, word_codes
 
-_DETECTOR_WORDS = " ".join(keywords.WORDS[kind] for kind in DETECTORS)
+NEW_TRACKER = 2 * DAY  # after which a room that it has never named is taken to have no receiver
+_NO_THING = f"{keywords.DETECTOR} {keywords.SEATS} sensor"
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,8 +84,12 @@ def _alone(name: str, series: Series, chosen: Kind | None, places: list[float]) 
             return _left_out("Its kind is set to ignored." if chosen else why_ignored(name, series))
         case Kind.VACUUM:
             return Verdict(kind, Coding(on=(1.0, *word_codes(keywords.CLEANING))))
-        case Kind.ROOM_TRACKER if chosen or is_word(values).any() or not values.any():
+        case Kind.ROOM_TRACKER if np.isin(values, places).any() or span_of(series) < NEW_TRACKER:
             return Verdict(kind, Coding(on=(places[0],)))
+        case Kind.ROOM_TRACKER:
+            return _left_out("It has named none of the home's rooms. Give the spaces the names that it reports.")
+        case Kind.CONTACT if is_word(values).any():
+            pass  # an appliance's programme moves on by itself
         case Kind.PERSON:
             return Verdict(kind, Coding())
         case Kind.MEDIA if chosen or is_on_off(series):
@@ -99,7 +104,7 @@ def _alone(name: str, series: Series, chosen: Kind | None, places: list[float]) 
             return Verdict(kind, detector_coding(series))
     if len(values) and is_word(values).mean() > 0.5:
         return _left_out("Its states are words that say nothing known of people, and name none of the home's rooms.")
-    return Verdict(kind if chosen or kind not in (*CONTACTS, Kind.ROOM_TRACKER, Kind.PRESSURE_MAT) else Kind.UNKNOWN)
+    return Verdict(kind if chosen or kind not in (*CONTACTS, Kind.PRESSURE_MAT) else Kind.UNKNOWN)
 
 
 def _says_someone(series: Series) -> bool:
@@ -121,7 +126,7 @@ class _Room:
     def judge(self, name: str) -> Verdict:
         verdict, chosen = self._alone[name], name in self._space.kinds
         if verdict.kind is Kind.IGNORED:
-            return verdict if chosen else self._radar_after_all(name) or verdict
+            return verdict if chosen else self._radar_after_all(name) or self._mat_after_all(name) or verdict
         if not chosen and (camera := self._camera_of(name)):
             return _left_out(f"The camera tells people from other things in {camera!r}, which is used in its place.")
         if verdict.coding and (verdict.kind is Kind.PRESSURE_MAT or self._is_under_bed(name)):
@@ -139,14 +144,17 @@ class _Room:
         return verdict
 
     def _is_sure(self, name: str) -> bool:
-        """The user or the hub calls it a detector, or its name ends in that, and it says on and off plainly."""
-        series, coding = self._readings[name], self._alone[name].coding
+        """The user calls it a detector. Or the hub or the end of its name does, and its values raise no doubt."""
         if name in self._space.kinds:
             return True
-        plainly = (
-            len(np.unique(series.known().values)) <= 2 or is_word(series.values).any() or name.startswith("event.")
+        return (
+            is_vouched_for(name, self._readings[name]) and self._is_plain(name) and not self._behaviours[name].rests_on
         )
-        return bool(coding and plainly and is_vouched_for(name, series) and not self._behaviours[name].rests_on)
+
+    def _is_plain(self, name: str) -> bool:
+        """It says on and off outright, and counts nothing."""
+        values = self._readings[name].known().values
+        return bool(len(np.unique(values)) <= 2 or is_word(values).any() or name.startswith("event."))
 
     def _witnesses(self, name: str) -> list[Series]:
         return [self._states[other] for other in self._sure if other != name]
@@ -156,65 +164,74 @@ class _Room:
         if self._alone[name].kind not in (*DETECTORS, Kind.DEVICE_COUNT, Kind.UNKNOWN):
             return None
         for other in self._sure:
-            camera = split_at(other, keywords.PERSON)[0].rstrip("_").rpartition("_")[0]
+            named, suffix = split_at(other, keywords.PERSON)
+            camera = named.rstrip("_").rpartition("_")[0]
             if camera and name != other and own_name(name).startswith(camera + "_"):
-                own = split_at(name, keywords.PERSON)[0] != "_" and name in self._sure
-                return None if own or says(name, keywords.NO_CAMERA) else other
+                *thing, last = own_name(name).removeprefix(camera).strip("_").split("_")
+                of_thing = last in (suffix.strip("_"), "count") and not says("_".join(thing), _NO_THING)
+                if of_thing if thing else last == "motion":
+                    return other
         return None
 
     def _device_of(self, name: str) -> str | None:
         """The detector whose name this one's begins with, as the names of one device's entities do."""
-        own = own_name(name)
+        device, rest = split_at(name, keywords.DETECTOR)
         for other in self._detectors:
             theirs = own_name(other)
-            device = split_at(name, _DETECTOR_WORDS)[0]
-            if other != name and (own.startswith(theirs) or (other in self._sure and theirs.startswith(device))):
+            shared = other in self._sure and device != "_" and theirs.startswith(device) and device.count("_") > 2
+            if other != name and (shared or (device + rest[1:]).startswith(theirs)):
                 return other
         return None
 
     def _as_detector(self, name: str, verdict: Verdict) -> Verdict:
         series = self._readings[name]
-        vouched, device = is_vouched_for(name, series), self._device_of(name)
         if verdict.coding is None:
-            if vouched and not device and not (series.values < 0).any():
+            values = series.known().values
+            rests = values.min() >= 0 and np.mean(values == values.min()) > 0.1 and np.ptp(values) > 0
+            if name in self._space.kinds or (rests and is_vouched_for(name, series) and not self._device_of(name)):
                 return verdict  # a level of activity, such as an hourly count
             return _left_out("It is named after a detector, but its values are not those of one.")
-        if verdict.kind is Kind.PRESSURE_MAT and (name in self._sure or verdict.coding.inverted or not device):
-            return verdict
-        behaviour = self._behaviours[name]
-        if name not in self._sure:
-            states, witnesses = self._states[name], self._witnesses(name)
-            if behaviour.rests_on:
-                return self._resting_on(name, verdict, verdict.coding, vouched=vouched)
-            found = agreement(states, witnesses or ([self._states[device]] if device else []))
-            if device and not (found and found.is_close):
-                return _left_out(f"It seems to be a part of the same device as {device!r}, and does not follow it.")
-            if found and found.on < -0.1:
-                return _left_out("It is on when the room's detectors see nobody.")
-            if not vouched and behaviour.follows_the_day and not (found and found.is_close):
-                return _left_out("It is on for about half of every day, as a flag for day or night is.")
-        if verdict.kind is Kind.MOTION and may_be_radar(name) and behaviour.stays_on:
+        if name not in self._sure and not (verdict.kind is Kind.PRESSURE_MAT and verdict.coding.inverted):
+            verdict = self._if_it_behaves(name, verdict, verdict.coding)
+        if verdict.kind is Kind.MOTION and may_be_radar(name) and self._behaviours[name].stays_on:
             return replace(verdict, kind=Kind.PRESENCE)
         return verdict
 
-    def _resting_on(self, name: str, verdict: Verdict, coding: Coding, *, vouched: bool) -> Verdict:
-        """It is wired the other way round, or stuck, or no detector."""
-        states, behaviour = self._states[name], self._behaviours[name]
-        flipped = Series(states.times, 1 - states.values)
-        found = agreement(flipped, self._witnesses(name))
-        often = len(behaviour.lengths) > 10 * behaviour.span / DAY and behaviour.lengths.max() > DAY / 8
-        if found.is_close if found else vouched and often:
-            return replace(verdict, coding=replace(coding, inverted=not coding.inverted))
-        if vouched and not self._device_of(name):
+    def _if_it_behaves(self, name: str, verdict: Verdict, coding: Coding) -> Verdict:
+        states, behaviour, device = self._states[name], self._behaviours[name], self._device_of(name)
+        vouched = is_vouched_for(name, self._readings[name])
+        witnesses = self._witnesses(name) or ([self._states[device]] if device else [])
+        if behaviour.rests_on:
+            found = agreement(Series(states.times, 1 - states.values), witnesses)
+            often = len(behaviour.lengths) > 10 * behaviour.span / DAY and behaviour.lengths.max() > DAY / 8
+            if not device and (found.is_close if found else vouched and often):
+                return replace(verdict, coding=replace(coding, inverted=not coding.inverted))  # wired as for an alarm
+            if vouched and not device and self._is_plain(name):
+                return verdict  # it may only be stuck
+            return _left_out("It is on nearly all the time, as a device's status or setting is.")
+        found = agreement(states, witnesses)
+        if (found and found.is_close) or (verdict.kind is Kind.PRESSURE_MAT and not device):
             return verdict
-        return _left_out("It is on nearly all the time, as a device's status or setting is.")
+        if device:
+            return _left_out(f"It seems to belong to the same device as {device!r}, and is not seen to follow it.")
+        if behaviour.follows_the_day:
+            return _left_out("It is on for about half of every day, as a flag for day or night is.")
+        if behaviour.span >= DAY and behaviour.share > (0.35 if found else 0.5):
+            return _left_out("It is on for much of the time, and nothing else shows that people are there then.")
+        return verdict
 
     def _is_under_bed(self, name: str) -> bool:
         return self._alone[name].kind in CONTACTS and name not in self._space.kinds and says(name, keywords.SEATS)
 
+    def _mat_after_all(self, name: str) -> Verdict | None:
+        """One that is wired to a leak sensor."""
+        series = self._readings[name]
+        return self._as_mat(name, Coding()) if may_be_load(name, series) and is_on_off(series) else None
+
     def _as_mat(self, name: str, coding: Coding) -> Verdict | None:
         """A mat on a door contact is closed, and so off, under a person. Nobody sits or lies for most of the day."""
-        states, behaviour = self._states[name], self._behaviours[name]
+        states = bridged(coding.states(self._readings[name]))
+        behaviour = Behaviour.of(states, self._end)
         if behaviour.span < DAY or len(behaviour.lengths) < 2:
             return None
         if behaviour.share < 0.55:
@@ -237,9 +254,11 @@ class _Room:
         nameless = sum(other.kind is Kind.UNKNOWN and bool(other.coding) for other in self._alone.values())
         if found and found.changes < 0.15 and nameless < 4:  # more of them are a whole home's
             return _left_out("Its name says nothing known, and it changes with no regard to the room's detectors.")
+        if behaviour.rests_on and len(behaviour.lengths) >= 3:
+            return replace(verdict, kind=Kind.CONTACT)
         if of_people >= nameless and (behaviour.is_slow or len(behaviour.lengths) < 3):
             return Verdict(Kind.SWITCH) if is_on_off(self._readings[name]) else replace(verdict, kind=Kind.PRESENCE)
-        if behaviour.rests_either_way or behaviour.rests_on:
+        if behaviour.rests_either_way:
             return replace(verdict, kind=Kind.CONTACT)
         return replace(verdict, kind=Kind.PRESENCE if behaviour.stays_on else Kind.MOTION)
 
