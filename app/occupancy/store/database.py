@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,7 @@ from sqlalchemy import (
     event,
     make_url,
 )
-from sqlalchemy.engine.interfaces import DBAPICursor
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError
 
 from occupancy.errors import InvalidInputError, NotFoundError, UnavailableError
 from occupancy.settings import Settings
@@ -82,25 +81,6 @@ class Database:
         """For one query that is asked often, and so is spared the cost of a snapshot."""
         with outages_reported(), self.engine.connect() as connection:
             yield connection
-
-    @contextmanager
-    def direct(self, *, write: bool = False) -> Iterator[DBAPICursor]:
-        """The driver's own cursor, for the few statements that run so often that SQLAlchemy is most of their cost.
-
-        To read, run one statement. To write, start with one that writes; the block is then one transaction.
-        """
-        driver_error = self.engine.dialect.loaded_dbapi.Error
-        with self._writing() if write else nullcontext(), outages_reported():
-            try:
-                with closing(self.engine.raw_connection()) as connection:
-                    try:
-                        yield connection.cursor()
-                        connection.commit()
-                    except driver_error:
-                        connection.invalidate()
-                        raise
-            except driver_error as error:
-                raise DBAPIError.instance(None, None, error, driver_error) from error
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

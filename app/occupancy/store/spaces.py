@@ -40,6 +40,8 @@ class Space:
 
 
 _BY_NAME = select(spaces).where(spaces.c.name == bindparam("wanted"))
+_REVISIONS = select(spaces.c.id, spaces.c.revision)
+_SOME_REVISIONS = _REVISIONS.where(spaces.c.id.in_(bindparam("ids", expanding=True)))
 
 
 def find_space(connection: Connection, name: str) -> Space | None:
@@ -63,10 +65,9 @@ def space_names(connection: Connection) -> list[str]:
 
 def space_revisions(database: Database, ids: Iterable[int] | None = None) -> dict[int, int]:
     """Of these spaces, or of all."""
-    which = "" if ids is None else f" WHERE id IN ({', '.join(f'{space_id:d}' for space_id in ids)})"
-    with database.direct() as cursor:
-        cursor.execute(f"SELECT id, revision FROM spaces{which}")
-        return dict(cursor.fetchall())
+    with database.glance() as connection:
+        rows = connection.execute(_REVISIONS) if ids is None else connection.execute(_SOME_REVISIONS, {"ids": [*ids]})
+        return {row.id: row.revision for row in rows}
 
 
 def lock_space(connection: Connection, name: str, *, create: bool = False) -> Space:
