@@ -113,7 +113,7 @@ def test_a_damaged_archive_names_the_cause_and_stores_nothing(settled):
         (packed({name: data for name, data in contents.items() if name != "models/1.json"}), "version 1"),
         (packed(contents | {"readings/3/0": contents["readings/3/0"][:-16]}), "readings of motion"),
         (packed(contents | {"readings/3/0": bytes(len(contents["readings/3/0"]))}), "out of order"),
-        (manifest(lambda x: x.update(format_version=2)), "newer release"),
+        (manifest(lambda x: x.update(format_version=3)), "newer release"),
         (manifest(lambda x: x["space"].update(active_version=5)), "active version"),
         (manifest(lambda x: x["space"].update(timezone="Mars/Olympus")), "timezone"),
         (manifest(lambda x: x["sensors"].append(x["sensors"][0])), "twice"),

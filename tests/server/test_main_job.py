@@ -88,7 +88,7 @@ def test_a_taken_port_is_named(tmp_path):
 def test_the_demo_is_fitted_and_says_that_it_is_simulated(tmp_path):
     with Server(tmp_path, command="demo") as server:
         spaces = server.http.get("/spaces").json()["spaces"]
-        assert len(spaces) == 6
+        assert len(spaces) == 7
         assert all("simulated" in space["name"] and space["active_version"] for space in spaces)
         assert server.stop() == 0
     assert not list(tmp_path.glob("*.db"))

@@ -23,7 +23,7 @@ class ZipResponse(Download):
 
 @router.get("/export", response_class=ZipResponse, dependencies=[needs(Role.ADMIN)])
 def export_space(service: TheService, space: PathSpace) -> Response:
-    """The whole space in one file: readings, labels, excluded periods, settings and versions."""
+    """The whole space in one file: readings, labels, excluded periods, settings, versions and rooms."""
     disposition = f"attachment; filename*=UTF-8''{quote(space, safe='')}.occupancy.zip"
     return ZipResponse(exporting.export_space(service, space), disposition)
 

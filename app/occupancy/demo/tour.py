@@ -31,7 +31,8 @@ def prepare_demo(service: Service, url: str) -> None:
     jobs = []
     for name, readings in _by_name(run, 0, started).items():
         upload = read_history(service, name, b"".join(readings_csv(readings)), ReadOptions())
-        jobs.append(fit(service, name, upload, FitOptions(timezone=run.timezone)))
+        parent = None if name == _name("") else _name("")
+        jobs.append(fit(service, name, upload, FitOptions(timezone=run.timezone, parent=parent)))
     while not all(get_job(service, job.id).finished_at for job in jobs):
         time.sleep(0.1)
     threading.Thread(target=_keep_reporting, args=(service, run, started), daemon=True).start()
@@ -56,7 +57,7 @@ def _keep_reporting(service: Service, run: Simulation, since: int) -> None:
 
 
 def _by_name(run: Simulation, after: int, until: int) -> dict[str, Readings]:
-    return {_name(key): readings for key, readings in run.reported(after, until).items() if readings and key}
+    return {_name(key): readings for key, readings in run.reported(after, until).items() if readings}
 
 
 def _name(key: str) -> str:

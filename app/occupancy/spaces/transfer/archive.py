@@ -1,9 +1,10 @@
-"""The file that carries one space: a zip archive of JSON and of plain little-endian numbers.
+"""The file that carries a space and those below it: a zip archive of JSON and of plain little-endian numbers.
 
 space.json          the Manifest
 readings/S/P        piece P of sensor S: n int64 steps between times, then n float64 values
 vectors             the rows without times, as float64, row after row
 models/N.json       the model of version N
+rooms/R/            the readings, vectors, models and rooms of its child R, in the same way
 """
 
 from typing import Annotated, Any, Literal, Self
@@ -11,6 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, model_validator
 
 from occupancy.formats import MAX_SENSORS
+from occupancy.model import TOP
 from occupancy.readings import sensor_name
 from occupancy.readings.names import MAX_NAME_LENGTH
 from occupancy.sensors.kinds import Kind
@@ -18,10 +20,11 @@ from occupancy.spaces.editing import MAX_EXCLUSIONS, MAX_RETENTION_DAYS, Note
 from occupancy.spaces.fields import timezone_name
 from occupancy.spaces.ingest.report import UploadReport
 from occupancy.spaces.jobs import FlagView
+from occupancy.spaces.layout import MAX_HOME_SPACES
 from occupancy.spaces.teaching import MAX_LABELS
 from occupancy.spaces.training.basis import Basis
 
-FORMAT, FORMAT_VERSION = "occupancy-space", 1
+FORMAT, FORMAT_VERSION = "occupancy-space", 2
 MANIFEST, VECTORS = "space.json", "vectors"
 PIECE_READINGS = 2**18
 MAX_UNPACKED_BYTES = 4 * 2**30
@@ -34,6 +37,10 @@ def piece_entry(sensor: int, piece: int) -> str:
 
 def model_entry(number: int) -> str:
     return f"models/{number}.json"
+
+
+def room_folder(room: int) -> str:
+    return f"rooms/{room}/"
 
 
 Time = Annotated[int, Field(ge=EARLIEST_TIME, le=LATEST_TIME)]
@@ -88,14 +95,33 @@ class ExclusionRecord(_Record):
     note: Note | None
 
 
-class Summary(_Record, extra="allow"):
-    window: tuple[Time, Time] | None
+class _SpaceSummary(_Record, extra="allow"):
     sensors: dict[str, Kind]
     states: Count
     flags: list[FlagView]
     labels: Count
     days_in_use: Count | None = None
+
+
+class RoomSummary(_SpaceSummary):
+    parent: str
+    units: dict[str, str]
+    had_sensors: bool
+
+
+class Summary(_SpaceSummary):
+    window: tuple[Time, Time] | None
     basis: Basis
+    rooms: dict[str, RoomSummary] = {}
+
+    @model_validator(mode="after")
+    def _has_parents_first(self) -> Self:
+        places = {room: place for place, room in enumerate((TOP, *self.rooms))}
+        if any(places.get(about.parent, len(places)) >= places[room] for room, about in self.rooms.items()):
+            raise ValueError("a room's parent is missing")
+        if TOP in self.rooms:
+            raise ValueError("a room has no name")
+        return self
 
 
 class VersionRecord(_Record):
@@ -111,7 +137,7 @@ class VersionRecord(_Record):
 
 
 class Manifest(_Record):
-    """name: the space's own, for whoever opens the file. An import is given its name."""
+    """name: the space's own. An import gives the top space a name, and its rooms keep theirs."""
 
     format: str = FORMAT
     format_version: int = FORMAT_VERSION
@@ -123,6 +149,7 @@ class Manifest(_Record):
     labels: list[LabelRecord] = Field(max_length=MAX_LABELS)
     exclusions: list[ExclusionRecord] = Field(max_length=MAX_EXCLUSIONS)
     versions: list[VersionRecord] = Field(max_length=10_000)
+    rooms: list["Manifest"] = Field([], max_length=MAX_HOME_SPACES)
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:

@@ -1,4 +1,4 @@
-"""Write a whole space to one file."""
+"""Write a whole space, with the spaces below it, to one file."""
 
 from collections.abc import Iterator
 from tempfile import TemporaryFile
@@ -22,12 +22,13 @@ from occupancy.spaces.transfer.archive import (
     Manifest,
     model_entry,
     piece_entry,
+    room_folder,
 )
 from occupancy.spaces.transfer.streams import Pieces, prepared
+from occupancy.store.homes import Home, load_home
 from occupancy.store.labels import list_exclusions, list_labels
 from occupancy.store.readings import load_page
 from occupancy.store.sensors import Sensor, load_sensors
-from occupancy.store.spaces import Space
 from occupancy.store.upkeep import load_memo
 from occupancy.store.vectors import load_vectors
 from occupancy.store.versions import get_version, list_versions
@@ -37,7 +38,7 @@ from occupancy.store.versions import get_version, list_versions
 def export_space(service: Service, name: str) -> Pieces:
     with TemporaryFile() as file:
         with service.reading(name) as (connection, space):
-            _write(connection, space, file)
+            _write(connection, load_home(connection, space), name, file)
         _require_importable(file.tell(), MAX_BODY_BYTES)
         yield b""
         file.seek(0)
@@ -51,10 +52,27 @@ def _require_importable(size: int, limit: int) -> None:
         )
 
 
-def _write(connection: Connection, space: Space, file: IO[bytes]) -> None:
+def _write(connection: Connection, home: Home, name: str, file: IO[bytes]) -> None:
+    members = (home.spaces[member] for member in (name, *home.descendants(name)))
+    readings = sum(sensor.readings for space in members for sensor in load_sensors(connection, space.id).values())
+    _require_importable(16 * readings, MAX_UNPACKED_BYTES)
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        manifest = _write_space(connection, home, name, archive, "")
+        archive.writestr(MANIFEST, orjson.dumps(manifest.model_dump()))
+
+
+def _write_space(connection: Connection, home: Home, name: str, archive: ZipFile, folder: str) -> Manifest:
+    space = home.spaces[name]
     sensors, versions = list(load_sensors(connection, space.id).values()), list_versions(connection, space.id)
-    _require_importable(16 * sum(sensor.readings for sensor in sensors), MAX_UNPACKED_BYTES)
-    vectors = load_vectors(connection, space.id)
+    for index, sensor in enumerate(sensors):
+        for piece, part in enumerate(_pieces(connection, sensor)):
+            steps, values = np.diff(part.times, prepend=0).astype("<i8"), part.values.astype("<f8")
+            archive.writestr(folder + piece_entry(index, piece), steps.tobytes() + values.tobytes())
+    if vectors := load_vectors(connection, space.id):
+        archive.writestr(folder + VECTORS, vectors.rows.astype("<f8").tobytes())
+    for version in versions:
+        _, model = get_version(connection, space, version.number)
+        archive.writestr(folder + model_entry(version.number), orjson.dumps(model))
     contents = {
         "name": space.name,
         "space": space,
@@ -64,19 +82,12 @@ def _write(connection: Connection, space: Space, file: IO[bytes]) -> None:
         "labels": list_labels(connection, space.id),
         "exclusions": list_exclusions(connection, space.id),
         "versions": versions,
+        "rooms": [
+            _write_space(connection, home, room, archive, folder + room_folder(index))
+            for index, room in enumerate(home.children(name))
+        ],
     }
-    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(MANIFEST, orjson.dumps(Manifest.model_validate(contents).model_dump()))
-        for index, sensor in enumerate(sensors):
-            for piece, part in enumerate(_pieces(connection, sensor)):
-                steps, values = np.diff(part.times, prepend=0).astype("<i8"), part.values.astype("<f8")
-                archive.writestr(piece_entry(index, piece), steps.tobytes() + values.tobytes())
-        if vectors:
-            archive.writestr(VECTORS, vectors.rows.astype("<f8").tobytes())
-        for version in versions:
-            archive.writestr(
-                model_entry(version.number), orjson.dumps(get_version(connection, space, version.number)[1])
-            )
+    return Manifest.model_validate(contents)
 
 
 def _pieces(connection: Connection, sensor: Sensor) -> Iterator[Series]:

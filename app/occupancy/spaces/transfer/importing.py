@@ -1,8 +1,9 @@
-"""Make a new space from an exported file. All of it is stored, or nothing."""
+"""Make a new space, and its rooms, from an exported file. All of it is stored, or nothing."""
 
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import asdict
 from io import BytesIO
 from typing import Any
@@ -17,13 +18,15 @@ from occupancy.errors import ConflictError, InvalidInputError, OccupancyError, T
 from occupancy.model import Model, Tracker
 from occupancy.readings import Series, Vectors
 from occupancy.readings.series import merge_units
+from occupancy.spaces.fields import space_name
+from occupancy.spaces.layout import place
 from occupancy.spaces.service import Service
 from occupancy.spaces.transfer import archive
 from occupancy.spaces.transfer.archive import MAX_UNPACKED_BYTES, PIECE_READINGS, Manifest, SensorRecord, VectorsRecord
 from occupancy.store.chunks import merge_into_chunks
 from occupancy.store.labels import add_exclusion, insert_labels
 from occupancy.store.sensors import add_sensor, update_sensor
-from occupancy.store.spaces import update_space
+from occupancy.store.spaces import get_space, lock_space, update_space
 from occupancy.store.upkeep import remember
 from occupancy.store.vectors import save_vectors
 from occupancy.store.versions import Version, add_version
@@ -50,6 +53,11 @@ class _Archive:
         # Some browsers unpack a download, and packing it again puts it in a folder.
         self._folder = manifests[0].removesuffix(archive.MANIFEST)
 
+    def room(self, index: int) -> "_Archive":
+        inner = copy(self)
+        inner._folder += archive.room_folder(index)
+        return inner
+
     def read(self, name: str, limit: int) -> bytes:
         entry = self._zip.getinfo(self._folder + name)
         if entry.file_size > limit:
@@ -63,10 +71,24 @@ class _Archive:
 def import_space(service: Service, name: str, body: bytes) -> None:
     file = _Archive(body)
     manifest = _manifest(file)
-    with service.changing(name, create=True) as (connection, space):
+    with service.changing(name, create=True, moving=bool(manifest.rooms)) as (connection, space):
         if space.revision > 1:
             raise ConflictError(f"The space {name!r} exists. Import under another name, or delete it first.")
         _store(connection, space.id, file, manifest)
+        _store_rooms(connection, name, file, manifest)
+
+
+def _store_rooms(connection: Connection, parent: str, file: _Archive, manifest: Manifest) -> None:
+    for index, record in enumerate(manifest.rooms):
+        room = lock_space(connection, space_name(record.name), create=True)
+        if room.revision > 1:
+            raise ConflictError(
+                f"The file holds the room {room.name!r}, and a space of that name exists. Nothing was imported. "
+                "Rooms keep their names, so delete that space first."
+            )
+        _store(connection, room.id, file.room(index), record)
+        place(connection, get_space(connection, room.name), parent)
+        _store_rooms(connection, room.name, file.room(index), record)
 
 
 @contextmanager
