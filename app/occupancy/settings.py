@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, SecretStr
+from pydantic import Field, IPvAnyAddress, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from occupancy.locations import default_data_dir
@@ -38,6 +38,10 @@ class Settings(BaseSettings):
     mqtt_username: str | None = None
     mqtt_password: SecretStr | None = None
     dashboard_url: str | None = Field(default=None, description="Where the devices that MQTT announces link to.")
+    advertise: bool = Field(default=True, description="By mDNS, and only when listening beyond loopback.")
+    ingress_peer: IPvAnyAddress | None = Field(
+        default=None, description="Requests from this address need no key. The Home Assistant app sets it by itself."
+    )
 
     def as_variables(self) -> dict[str, str]:
         """For a child process."""

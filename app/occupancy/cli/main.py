@@ -4,7 +4,18 @@ from typing import Any
 
 import click
 
-from occupancy.cli import asking, backups, deleting, hubs, keys, models, processes, spaces, uploading
+from occupancy.cli import (
+    asking,
+    backups,
+    deleting,
+    home_assistant_app,
+    hubs,
+    keys,
+    models,
+    processes,
+    spaces,
+    uploading,
+)
 from occupancy.errors import OccupancyError
 
 
@@ -24,6 +35,7 @@ def main() -> None:
 
 for module in (
     processes,
+    home_assistant_app,
     uploading,
     asking,
     spaces,

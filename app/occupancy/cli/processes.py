@@ -18,8 +18,8 @@ data_dir_option = click.option(
     envvar="OCCUPANCY_DATA_DIR",
     help="Where the database and the key are.  [default: ~/.local/share/occupancy]",
 )
-_host_option = click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
-_port_option = click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
+port_option = click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 
 
 def load_settings(data_dir: Path | None) -> "Settings":
@@ -48,8 +48,8 @@ def exit_on_sigterm(status: int = 0) -> None:
 
 
 @click.command()
-@_host_option
-@_port_option
+@host_option
+@port_option
 @data_dir_option
 @click.option("--no-worker", is_flag=True, help="Leave training to workers that run elsewhere.")
 def serve(host: str, port: int, data_dir: Path | None, no_worker: bool) -> None:
@@ -91,8 +91,8 @@ def migrate(data_dir: Path | None) -> None:
 
 
 @click.command()
-@_host_option
-@_port_option
+@host_option
+@port_option
 def demo(host: str, port: int) -> None:
     """Run the service on a simulated home. Nothing is kept."""
     import tempfile

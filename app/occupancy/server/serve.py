@@ -50,6 +50,7 @@ def serve(
             log_config=None,
             access_log=False,  # a query holds readings
             server_header=False,
+            proxy_headers=settings.ingress_peer is None,  # or a header could stand in for that peer
             ws="none",
             lifespan="on",
             http=LimitedConnection,

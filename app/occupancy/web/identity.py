@@ -10,6 +10,7 @@ from occupancy.access.roles import Role
 from occupancy.api.dependencies import service_of
 from occupancy.api.identity import identify_by_key
 from occupancy.errors import ForbiddenError, UnauthorizedError
+from occupancy.web.ingress import came_through_ingress, ingress_role
 from occupancy.web.tokens import csrf_token, key_behind
 
 COOKIE = "occupancy_session"
@@ -24,7 +25,11 @@ async def identify(keyring: Keyring, request: Request) -> Role | None:
         return identify_by_key(keyring, request)
     except UnauthorizedError:
         # A wrong key stays wrong. Any other scheme is a reverse proxy's own business.
-        if request.headers.get("authorization", "").lower().startswith("bearer") or COOKIE not in request.cookies:
+        if request.headers.get("authorization", "").lower().startswith("bearer"):
+            raise
+        if came_through_ingress(request):
+            return ingress_role(request)
+        if COOKIE not in request.cookies:
             raise
     role = await signed_in_role(keyring, request)
     if role is None:

@@ -12,6 +12,7 @@ from occupancy.errors import UnauthorizedError
 from occupancy.readings import SECOND
 from occupancy.spaces.fields import View
 from occupancy.spaces.service import Service
+from occupancy.web import ingress
 from occupancy.web.identity import COOKIE, require_csrf_token, signed_in_role
 from occupancy.web.tokens import LIFETIMES, csrf_token, issue_token, spend_token
 
@@ -24,11 +25,14 @@ router = APIRouter(prefix="/session", include_in_schema=False)
 class Session(View):
     role: Role | None = None
     csrf_token: str | None = None
+    ingress: bool = False
 
 
 @router.get("")
 async def get_session(request: Request, response: Response) -> Session:
     response.headers["Cache-Control"] = "no-store"
+    if ingress.came_through_ingress(request):
+        return Session(role=Role.ADMIN, csrf_token=ingress.CSRF_TOKEN, ingress=True)
     role = await signed_in_role(request.state.keyring, request)
     return Session(role=role, csrf_token=csrf_token(request.cookies[COOKIE])) if role else Session()
 

@@ -1,0 +1,1 @@
+"""The service as a Home Assistant app, run by the Supervisor."""
