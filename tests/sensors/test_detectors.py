@@ -124,7 +124,16 @@ def test_a_detector_is_understood(scene):
     name, series, truth, kind = DETECTORS[scene]
     found = channel(name, series)
     assert (found.kind, found.binary) == (kind, True)
-    assert follows(found.clean(series), truth, 6 * MINUTE if len(series) > 4000 else MINUTE)
+    assert follows(
+        found.clean(series), truth, 6 * MINUTE if len(series) > 4000 or np.isnan(series.values).any() else MINUTE
+    )
+
+
+def test_a_radar_that_is_off_while_the_room_is_in_use_is_turned_round():
+    readings = {"presence": switched(STAYS, 0, 1), "motion": switched(MOVES)}
+    channels = room(readings)[0]
+    assert follows(channels["presence"].clean(readings["presence"]), STAYS)
+    assert follows(channels["motion"].clean(readings["motion"]), MOVES)
 
 
 def test_a_bed_that_is_off_by_day_is_told_by_the_air():

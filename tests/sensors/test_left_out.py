@@ -79,6 +79,25 @@ def test_a_name_that_ends_like_a_detectors_is_not_enough(name, other):
     assert not proves(room({"den_pir": switched(MOVES), name: OTHERS[other]})[0], name)
 
 
+@pytest.mark.parametrize("other", ["status", "is_day", "pile", "paristo", "packets", "packet_id", "rx"])
+@pytest.mark.parametrize(
+    ("main", "series"),
+    [
+        ("den_co2", gauge(STAYS, 430, 1100, 8)),
+        ("den_door_sensor", switched(bursts(STAYS, (3000, 6000), 10))),
+        ("den_bed_sensor", switched(stays(((23, 31),), days=13))),
+    ],
+)
+def test_other_kinds_of_device_lend_their_kind_to_no_entity_either(main, series, other):
+    channels = room({main: series, f"{main}_{other}": OTHERS[other]})[0]
+    assert [name for name, channel in channels.items() if channel.kind is not Kind.UNKNOWN] == [main]
+
+
+@pytest.mark.parametrize("other", ["status", "packets", "rx"])
+def test_a_devices_own_wifi_is_no_phone(other):
+    assert not proves(room({f"den_wifi_{other}": OTHERS[other]})[0], f"den_wifi_{other}")
+
+
 def test_a_new_devices_other_entities_wait_until_they_have_shown_what_they_are():
     on = Series.of([START], [1])
     assert list(room({"den_motion": on, "den_motion_status": on})[0]) == ["den_motion"]

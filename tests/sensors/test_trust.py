@@ -51,7 +51,7 @@ def test_a_number_holds_through_a_brief_dropout():
 )
 def test_an_on_is_believed_for_as_long_as_its_own_history_allows(name, spells, believed, doubted):
     cleaned = channel(name, switched(spells)).clean(then(switched(spells), (0, 1), (2 * DAY, 0)))
-    assert at(cleaned, END + believed * HOUR, END + doubted * HOUR, END + 2 * DAY) == [1, None, 0]
+    assert at(cleaned, END + believed * HOUR, END + doubted * HOUR, END + 2 * DAY + MINUTE) == [1, None, 0]
 
 
 def test_a_motion_sensor_that_has_stuck_before_is_soon_doubted():
@@ -70,6 +70,11 @@ def test_a_flapping_detector_is_not_believed_until_it_rests(pause, hold, learnt)
     assert np.isnan(held(cleaned, np.arange(END + DAY, END + 4 * DAY, MINUTE))).all()
     assert at(cleaned, END + 4 * DAY + HOUR) == [0]
     assert np.isfinite(until(cleaned, END).values).all()
+
+
+def test_a_blink_does_not_renew_an_on():
+    flapping = switched(bursts(Spells(np.array([END]), np.array([END + DAY])), (1, 1)))
+    assert at(channel("motion", MOTION).clean(MOTION.merged(flapping)), END + 2 * HOUR) == [None]
 
 
 def test_an_on_from_before_an_outage_must_be_said_again():

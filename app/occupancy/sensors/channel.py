@@ -10,7 +10,17 @@ from occupancy.sensors.coding import Coding
 from occupancy.sensors.kinds import DETECTORS, Kind
 from occupancy.sensors.limits import Limits
 from occupancy.sensors.scale import Scale
-from occupancy.sensors.steps import BRIEF_DROPOUT, Spells, bridged, ends_of, held, overwritten, spells_on, union
+from occupancy.sensors.steps import (
+    BRIEF_DROPOUT,
+    Spells,
+    bridged,
+    ends_of,
+    held,
+    opposite,
+    overwritten,
+    spells_on,
+    union,
+)
 from occupancy.sensors.words import without_words
 
 
@@ -53,6 +63,6 @@ class Channel:
 
 def _unconfirmed(states: Series, alive: Series) -> Spells:
     """From an outage that began while it was on, until its next reading."""
-    starts = spells_on(Series(alive.times, 1 - alive.values)).longer_than(BRIEF_DROPOUT).starts
+    starts = spells_on(opposite(alive)).longer_than(BRIEF_DROPOUT).starts
     starts = starts[held(states, starts) == 1]
     return Spells(starts, ends_of(states)[states.times.searchsorted(starts, side="right") - 1])

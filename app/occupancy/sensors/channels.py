@@ -7,12 +7,13 @@ from occupancy.readings import Series
 from occupancy.sensors.channel import Channel
 from occupancy.sensors.classify import may_be_radar
 from occupancy.sensors.coding import Coding
+from occupancy.sensors.judging.alone import NEW_TRACKER
 from occupancy.sensors.kinds import DETECTORS, Kind
 from occupancy.sensors.limits import learn_hold, learn_limits
 from occupancy.sensors.names import is_for_sleep
 from occupancy.sensors.scale import learn_scale
 from occupancy.sensors.steps import span_of
-from occupancy.sensors.verdicts import NEW_TRACKER, SpaceSensors, Verdict, in_standard_unit, judge_sensors
+from occupancy.sensors.verdicts import SpaceSensors, Verdict, in_standard_unit, judge_sensors
 from occupancy.sensors.words import word_code
 
 __all__ = ["Channel", "SpaceSensors", "channel_of", "find_channels"]

@@ -8,13 +8,14 @@ import numpy as np
 from occupancy.readings import HOUR, MINUTE, Series, Values
 from occupancy.readings.units import standard_unit
 from occupancy.sensors import keywords
-from occupancy.sensors.kinds import DETECTORS, HEARTBEAT, Kind
+from occupancy.sensors.kinds import DETECTORS, HEARTBEAT, Kind, family_of
 from occupancy.sensors.names import is_for_sleep as is_for_sleep
 from occupancy.sensors.names import last_named, plain, says, split_at
 from occupancy.sensors.words import is_word
 
 _BY_VALUES = (Kind.UNKNOWN, Kind.LIGHT, Kind.ENERGY, Kind.POWER, Kind.DEVICE_COUNT)
-_AFTER_DETECTOR = " ".join((keywords.FILLERS, keywords.SLEEP, keywords.REST, keywords.PASSAGE, keywords.OTHER_ROOMS))
+_CO2_IN_PPM = Kind.CO2, "ppm"
+_AFTER_KIND = " ".join((keywords.FILLERS, keywords.SLEEP, keywords.REST, keywords.PASSAGE, keywords.OTHER_ROOMS))
 
 
 def sensor_kind(name: str, series: Series) -> Kind:
@@ -67,12 +68,17 @@ def may_be_truth(name: str, *, in_table: bool) -> bool:
     return bool(re.search(keywords.TRUTH_IN_TABLES if in_table else keywords.TRUTH_ANYWHERE, plain(name)))
 
 
-def is_vouched_for(name: str, series: Series) -> bool:
-    """As a detector: by its device class, or by a name that ends in that. `hall_motion_status` is not."""
-    if _listed(series.device_class, keywords.DEVICE_CLASSES) in DETECTORS:
+def is_vouched_for(name: str, series: Series, kind: Kind) -> bool:
+    """By its class or unit, or by a name that ends in a word for the kind. `hall_motion_status` is not."""
+    if _listed(series.device_class, keywords.DEVICE_CLASSES) in family_of(kind) or (kind, series.unit) == _CO2_IN_PPM:
         return True
-    named, rest = split_at(name, f"{keywords.DETECTOR} {keywords.SEATS} {keywords.PERSON}")
-    return named != "_" and all(word.isdigit() or says(word, _AFTER_DETECTOR) for word in rest.split("_") if word)
+    named, rest = split_at(name, _words_for(kind))
+    return named != "_" and all(word.isdigit() or says(word, _AFTER_KIND) for word in rest.split("_") if word)
+
+
+def device_name(name: str, kind: Kind) -> str:
+    """In plain spelling, up to and with the last word for the kind."""
+    return split_at(name, _words_for(kind))[0]
 
 
 def may_be_radar(name: str) -> bool:
@@ -97,7 +103,7 @@ def _stated(name: str, unit: str | None, device_class: str | None) -> tuple[Kind
     named = Kind.IGNORED if names_truth(name) else last_named(name, keywords.WORDS) or last_named(name, keywords.THINGS)
     by_class, by_domain = _listed(device_class, keywords.DEVICE_CLASSES), _listed(domain, keywords.DOMAINS)
     by_unit = _listed(unit and standard_unit(unit), keywords.UNITS)
-    kind = by_class or by_domain or by_unit or _by_last_word(name, domain) or named
+    kind = by_class or by_domain or by_unit or named or _by_last_word(name, domain)
     kind = kind or (Kind.CO2 if unit == "ppm" else Kind.CONTACT if domain == "event" else Kind.UNKNOWN)
     if by_domain is Kind.IGNORED or (domain == "zone" and name != "zone.home"):
         return Kind.IGNORED, f"An entity of the domain {domain!r} does not tell who is in a room."
@@ -121,8 +127,8 @@ def _stated(name: str, unit: str | None, device_class: str | None) -> tuple[Kind
 
 
 def _by_last_word(name: str, domain: str | None) -> Kind | None:
-    """`phone_area` reports a room, and `motion_living_room` is in one."""
-    if domain == "binary_sensor" or last_named(name, keywords.WORDS) not in (None, Kind.DEVICE_COUNT):
+    """As in `phone_area` and `robot_vacuum`."""
+    if domain == "binary_sensor":
         return None
     last = plain(name).split("_")[-2]
     return Kind.ROOM_TRACKER if says(last, keywords.TRACKERS) else Kind.VACUUM if says(last, keywords.VACUUMS) else None
@@ -161,6 +167,13 @@ def _is_ruled_out(name: str, kind: Kind, *, classed: bool) -> bool:
 def _is_radar(name: str) -> bool:
     """As `presence_lite_occupancy` is, and `presence_one_pir` is not."""
     return last_named(plain(name).replace("_occupancy", ""), keywords.WORDS) is Kind.PRESENCE
+
+
+@lru_cache
+def _words_for(kind: Kind) -> str:
+    tables = keywords.WORDS, keywords.THINGS
+    words = [table[other] for table in tables for other in family_of(kind) if other in table]
+    return " ".join([*words, keywords.PERSON] if kind in DETECTORS else words)
 
 
 def _listed(word: str | None, table: dict[Kind, str]) -> Kind | None:

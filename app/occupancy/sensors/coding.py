@@ -6,7 +6,7 @@ import numpy as np
 
 from occupancy.readings import DAY, HOUR, MINUTE, Series, Values
 from occupancy.sensors import keywords
-from occupancy.sensors.steps import ends_of, overwritten, sampled, union
+from occupancy.sensors.steps import bridged, ends_of, overwritten, sampled, union
 from occupancy.sensors.words import is_word, word_codes
 
 PULSE = MINUTE  # how long an event counts as on, which is as long as most motion sensors hold
@@ -32,6 +32,9 @@ class Coding:
     counter: bool = False
     unavailable_is_off: bool = False
 
+    def reversed(self) -> "Coding":
+        return replace(self, inverted=not self.inverted)
+
     def decode(self, series: Series) -> Series:
         """Each reading as 1, 0 or NaN. Events are still moments."""
         values, missing = series.values, np.isnan(series.values)
@@ -51,7 +54,7 @@ class Coding:
 
     def states(self, series: Series) -> Series:
         """As `decode`, with each event lasting a while."""
-        decoded = self.decode(series)
+        decoded = self.decode(bridged(series) if self.unavailable_is_off else series)
         if not (self.events or self.counter):
             return decoded
         moments = decoded.times[decoded.values == 1]
@@ -82,7 +85,7 @@ def detector_coding(series: Series) -> Coding | None:
 
 
 def contact_coding(series: Series) -> Coding | None:
-    if set(np.unique(series.known().values).tolist()) - {0.0} in ({_ZWAVE_OPEN, _ZWAVE_CLOSED}, {_ZWAVE_CLOSED}):
+    if set() < set(np.unique(series.known().values).tolist()) - {0.0} <= {_ZWAVE_OPEN, _ZWAVE_CLOSED}:
         return Coding(on=(_ZWAVE_OPEN,))
     return detector_coding(series) or two_levels(series)
 

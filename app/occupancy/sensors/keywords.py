@@ -113,7 +113,10 @@ WAY_OUT = (
 )
 OUTDOORS = "outdoor* outside exterior exterieur* aussen* buiten* weather"
 # A name that ends in a detector's word, or in that and these, says that the sensor is the detector itself.
-FILLERS = "sensor detector detected detection state event* count counter per interval left right zone room"
+FILLERS = (
+    "sensor detector detected detection state event* count counter per interval left right zone room pressure weight "
+    "level ppm"
+)
 # The sensors that a mat is wired to, whose words say nothing then.
 CARRIERS = re.compile("_(?:voltage|load|leak)(?=_)")
 RADARS = "mmwave radar ld24* fp1* fp2 fp300"

@@ -39,3 +39,8 @@ ON_OFF = (*DETECTORS, *CONTACTS, Kind.MEDIA, Kind.SWITCH, Kind.PERSON, Kind.ROOM
 # The other kinds can be moved by the sun or a machine as well.
 OF_PEOPLE = (*DETECTORS, Kind.CO2, Kind.DEVICE_COUNT, Kind.PERSON, Kind.ROOM_TRACKER)
 TRIGGERS = (*DETECTORS, *CONTACTS)
+
+
+def family_of(kind: Kind) -> tuple[Kind, ...]:
+    """The kinds that hubs and names do not keep well apart."""
+    return next((family for family in (DETECTORS, CONTACTS) if kind in family), (kind,))

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from occupancy.readings import DAY, HOUR, MINUTE, Series, Times
+from occupancy.readings import DAY, HOUR, MINUTE, SECOND, Series, Times
 from occupancy.readings.times import LATEST
 from occupancy.sensors.kinds import CONTACTS, DETECTORS, Kind
-from occupancy.sensors.steps import Spells, ends_of, spells_on
+from occupancy.sensors.steps import Spells, ends_of, span_of, spells_on, union
 
 Doubt = Literal["stuck", "flapping", "silent"]
 
@@ -23,7 +23,8 @@ _LONGEST_ON = {
     Kind.MEDIA: (8 * HOUR, 18 * HOUR),
 }
 _AFTER_STICKING = 10 * MINUTE
-_LONGEST_BUSY = 18 * HOUR, 2 * DAY
+_LONGEST_BUSY = 14 * HOUR, 2 * DAY
+_BLINK = 3 * SECOND  # so short an "off" is no break
 _PAUSE = 15 * MINUTE
 _LONGEST_HOLD = 10 * MINUTE
 _MISSED_BEATS = 3 * HOUR
@@ -46,19 +47,19 @@ class Limits:
         if self.silence is not None:
             repeats = np.flatnonzero(states.values[1:] == states.values[:-1]) + 1
             suspects["silent"] = Spells(states.times[repeats], ends_of(states)[repeats]), self.silence
-        if self.on is not None:
-            suspects["stuck"] = spells_on(states), self.on
         if self.busy is not None:
             suspects["flapping"] = _busy_spells(states), self.busy
+        if self.on is not None:
+            suspects["stuck"] = _unbroken_spells(states), self.on
         return suspects
 
 
 def learn_limits(kind: Kind, states: Series, *, long_stays: bool = False) -> Limits:
     """long_stays: it may be a radar, or have a sleeper before it."""
-    end, span = (int(states.times[-1]), int(np.ptp(states.times))) if len(states) else (0, 0)
+    end, span = int(states.times[-1]) if len(states) else 0, span_of(states)
     on = busy = None
     if kind in _LONGEST_ON:
-        on = _longest_on(kind, spells_on(states, end).lengths, span, long_stays)
+        on = _longest_on(kind, _unbroken_spells(states, end).lengths, span, long_stays)
     if kind in (*DETECTORS, *CONTACTS):
         lengths = _busy_spells(states, end).lengths
         busy = float(np.clip(1.5 * _usual_longest(lengths[lengths < DAY], span), *_LONGEST_BUSY))
@@ -83,8 +84,10 @@ def _longest_on(kind: Kind, lengths: Times, span: int, long_stays: bool) -> floa
     usual = _usual_longest(sound, span)
     if len(lengths) < ENOUGH_SPELLS:
         least = most if long_stays else min(2 * least, most)
-    elif kind is Kind.MOTION and len(sound) and sticks(kind, lengths[:-1], span) and np.median(sound) < _PAUSE:
-        least, usual = _AFTER_STICKING, _usual_longest(sound[sound < HOUR], span)  # its other long spells are faults
+    elif kind in DETECTORS and len(sound) and sticks(kind, lengths[:-1], span):
+        least = _AFTER_STICKING
+        if kind is Kind.MOTION and np.median(sound) < _PAUSE:
+            usual = _usual_longest(sound[sound < HOUR], span)  # its other long spells are faults too
     elif kind is Kind.MOTION and long_stays and sound[sound > _LONGEST_HOLD].sum() > 0.3 * sound.sum():
         least = _LONGEST_ON[Kind.PRESENCE][0]
     return float(np.clip(2 * usual, least, most))
@@ -94,6 +97,11 @@ def _usual_longest(lengths: Times, span: int) -> float:
     """The length that is reached on one day in three."""
     ranked = np.sort(np.append(lengths, 0))[::-1]
     return float(ranked[min(span // (3 * DAY), (len(ranked) - 1) // 2)])
+
+
+def _unbroken_spells(states: Series, end: int = LATEST) -> Spells:
+    spells = spells_on(states, end)
+    return union(spells.starts, np.minimum(spells.ends + _BLINK, end))
 
 
 def _busy_spells(states: Series, end: int = LATEST) -> Spells:

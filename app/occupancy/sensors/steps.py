@@ -75,9 +75,17 @@ def bridged(series: Series) -> Series:
     return overwritten(series.known(), dropouts.longer_than(BRIEF_DROPOUT), np.nan)
 
 
-def sampled(series: Series, most: int = 20_000) -> Values:
+def opposite(states: Series) -> Series:
+    return Series(states.times, 1 - states.values)
+
+
+def even_times(series: Series, count: int = 1000) -> Times:
+    return np.linspace(series.times[0], series.times[-1], count).astype(np.int64)
+
+
+def sampled(series: Series, count: int) -> Values:
     """Known values at even times, so that each counts for as long as it held."""
     if len(series) < 2:
         return series.known().values
-    values = held(series, np.linspace(series.times[0], series.times[-1], most).astype(np.int64))
+    values = held(series, even_times(series, count))
     return values[np.isfinite(values)]

@@ -9,7 +9,7 @@ import numpy as np
 from occupancy.readings import DAY, HOUR, MINUTE, Series, Times
 from occupancy.sensors.kinds import Kind
 from occupancy.sensors.limits import sticks
-from occupancy.sensors.steps import held, sampled, spells_on
+from occupancy.sensors.steps import even_times, held, sampled, spells_on
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class Behaviour:
 
 def off_at_night(states: Series, timezone: str) -> bool:
     """Clearly more than by day."""
-    times = np.linspace(states.times[0], states.times[-1], 1000).astype(np.int64)
+    times = even_times(states)
     zone = ZoneInfo(timezone)
     hours = np.array([datetime.fromtimestamp(at / 1000, zone).hour for at in times.tolist()])
     off = held(states, times) == 0
@@ -70,7 +70,7 @@ def off_at_night(states: Series, timezone: str) -> bool:
 
 def higher_while_off(states: Series, level: Series) -> bool:
     """The level, such as that of CO2, an hour later."""
-    times = np.linspace(states.times[0], states.times[-1], 1000).astype(np.int64)
+    times = even_times(states)
     state, values = held(states, times), held(level, times + HOUR)
     off, on = (values[(state == side) & np.isfinite(values)] for side in (0, 1))
     return bool(len(off) and len(on) and np.median(off) > np.quantile(on, 0.75))

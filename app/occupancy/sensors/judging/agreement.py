@@ -47,6 +47,11 @@ def agreement(states: Series, witnesses: list[Series]) -> Agreement | None:
     )
 
 
+def agrees(states: Series, witnesses: list[Series]) -> bool:
+    found = agreement(states, witnesses)
+    return found is not None and found.is_close
+
+
 def _beyond_chance(active: Spells, moments: Times, all_times: Times) -> float:
     chance = float(active.cover(all_times).mean())
     return (float(active.cover(moments).mean()) - chance) / max(1 - chance, 0.05)
