@@ -112,8 +112,8 @@ def test_a_file_takes_no_room_from_another_home(flat):
 
 def test_live_readings_may_name_their_room(flat):
     before = space(flat, "kitchen")["readings"]
-    row = {"room": "kitchen", "binary_sensor.kitchen_motion": "on"}
-    assert flat.post("/readings?space=flat", json=[row]).json()["occupied"] is True
+    row = b"room,binary_sensor.kitchen_motion\nkitchen,on\n"
+    assert flat.post("/readings?space=flat", content=row).json()["occupied"] is True
     assert space(flat, "kitchen")["readings"] == before + 1
 
 

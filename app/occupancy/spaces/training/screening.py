@@ -32,7 +32,7 @@ class Screening:
 def screen(dataset: Dataset, basis: Basis, rooms: Collection[str]) -> Screening:
     """It depends on the readings alone, so the same history gives the same model whichever version is active."""
     data, newest = dataset.data, basis.newest
-    if newest is None or not data.readings or dataset.options.features == "raw":
+    if newest is None or not data.readings:
         return Screening(data, {}, {}, {}, np.empty((0, 1)))
     verdicts = judge_sensors(SpaceSensors(data.name, data.readings, data.kinds), dataset.options.timezone, rooms)
     kinds = {name: verdict.kind for name, verdict in verdicts.items()}
