@@ -70,10 +70,11 @@ def test_the_cli_finds_the_key_that_the_first_start_made(tmp_path):
     assert "occupancy serve" in server.cli("predict").stderr
 
 
-def test_a_killed_worker_is_replaced(tmp_path):
+def test_a_killed_training_process_is_replaced(tmp_path):
     with Server(tmp_path) as server:
-        [worker] = eventually(server.children)
-        os.kill(worker, signal.SIGKILL)
+        server.http.post("/fit", content=as_csv(room().readings))
+        [trainer] = eventually(server.children)
+        os.kill(trainer, signal.SIGKILL)
         job = server.http.post("/fit?wait=true", content=as_csv(room().readings)).json()
         assert job["status"] == "succeeded"
 

@@ -1,10 +1,9 @@
 """The busiest routes read their own parameters, because FastAPI's handling of a request costs more than their work."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from inspect import signature
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request
 from fastapi.routing import APIRoute
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
@@ -16,19 +15,20 @@ def plain_routes(*routers: APIRouter) -> list[Route]:
     """Starlette's plain form of each route that asks FastAPI for nothing but the request."""
     declared = [route for router in routers for route in router.routes if isinstance(route, APIRoute)]
     return [
-        Route(route.path, _Endpoint(route.endpoint), methods=route.methods)
+        Route(route.path, _Endpoint(route), methods=route.methods)
         for route in declared
         if not route.dependencies and list(signature(route.endpoint).parameters) == ["request"]
     ]
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Endpoint:
-    answer: Callable[[Request], Awaitable[Response]]
+    declared: APIRoute
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["route"] = self.declared  # as FastAPI would
         try:
-            response = await self.answer(Request(scope, receive))
+            response = await self.declared.endpoint(Request(scope, receive))
         except Exception as error:
             response = logged_problem(scope, error)
         await response(scope, receive, send)
