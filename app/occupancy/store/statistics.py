@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
 
-from occupancy.store.tables import jobs, journal, sensors, spaces
+from occupancy.store.homes import homes_of
+from occupancy.store.spaces import list_spaces
+from occupancy.store.tables import jobs, journal, sensors
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +36,10 @@ def survey_spaces(connection: Connection) -> list[SpaceCensus]:
     return [
         SpaceCensus(
             name,
-            version,
+            home.top.active_version,
             sum(count for count, _ in parts.get(id_, ())),
             max((newest for _, newest in parts.get(id_, ()) if newest is not None), default=None),
         )
-        for id_, name, version in connection.execute(select(spaces.c.id, spaces.c.name, spaces.c.active_version))
+        for name, home in homes_of(list_spaces(connection)).items()
+        for id_ in [home.spaces[name].id]
     ]
