@@ -115,6 +115,7 @@ DETECTORS = {
         "person",
     ),
     "a tracker": ("sensor.phone_area", switched(STAYS, "Study", "Kitchen"), STAYS, "room_tracker"),
+    "a tracker's current room": ("sensor.ann_current_room", switched(STAYS, "Study", "Hall"), STAYS, "room_tracker"),
     "a tracker of any name": ("sensor.anns_watch", switched(STAYS, "study", "not_home"), STAYS, "room_tracker"),
 }
 
@@ -134,6 +135,25 @@ def test_a_radar_that_is_off_while_the_room_is_in_use_is_turned_round():
     channels = room(readings)[0]
     assert follows(channels["presence"].clean(readings["presence"]), STAYS)
     assert follows(channels["motion"].clean(readings["motion"]), MOVES)
+
+
+def test_the_lighter_of_two_sleepers_counts():
+    heavy = Spells(NIGHTS.starts + 2 * HOUR, NIGHTS.ends)
+    series = gauge(NIGHTS, 30, 80, 1)
+    series = Series(series.times, series.values + 90 * heavy.cover(series.times))
+    assert follows(channel("bed_weight", series).clean(series), NIGHTS, 6 * MINUTE)
+
+
+@pytest.mark.parametrize(("level", "noise"), [(8, 1.5), (8.5, 0.1), (0, 1)])
+def test_the_noise_of_a_bed_that_nobody_uses_is_no_sleeper(level, noise):
+    series = gauge(NIGHTS, level, level, noise)
+    assert not channel("bed_pressure", Series(series.times, series.values.round().clip(0))).binary
+
+
+def test_a_radar_that_repeats_itself_until_its_sleeper_lies_still_is_no_source_of_events():
+    repeats = bursts(Spells(NIGHTS.starts, NIGHTS.starts + HOUR), (1, 60), 1).starts
+    series = switched(NIGHTS).merged(Series.of(repeats, np.ones(len(repeats))))
+    assert at(channel("presence", series).clean(series), NIGHTS.ends[-1] - HOUR) == [1]
 
 
 def test_a_bed_that_is_off_by_day_is_told_by_the_air():

@@ -139,6 +139,9 @@ def test_a_camera_that_is_named_as_its_room_does_not_silence_the_rooms_other_det
         ("binary_sensor.study_motion_led", switched(MOVES, device_class="config")),
         ("device_tracker.printer", switched(bursts(ALWAYS, (DAY // 1000, 2 * DAY // 1000), HOUR // 10_000), 0, 1)),
         ("sensor.washer_programme", switched(STAYS, "Cotton", "Wool")),
+        ("sensor.roborock_current_room", switched(STAYS, "Study", "Hall")),
+        ("sensor.s7_room", switched(stays(((10, 11.5),)), "Hall", "Study")),
+        ("sensor.cat_area", switched(STAYS, "Study", "Hall")),
         ("sensor.phone_area", switched(STAYS, "Garage", "Garden")),
     ],
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from occupancy.readings import DAY, HOUR, MINUTE, Series, Values
 from occupancy.sensors import keywords
-from occupancy.sensors.steps import bridged, ends_of, overwritten, sampled, union
+from occupancy.sensors.steps import bridged, ends_of, overwritten, sampled, span_of, union
 from occupancy.sensors.words import is_word, word_codes
 
 PULSE = MINUTE  # how long an event counts as on, which is as long as most motion sensors hold
@@ -91,20 +91,23 @@ def contact_coding(series: Series) -> Coding | None:
 
 
 def two_levels(series: Series) -> Coding | None:
-    """A number that is either low or high, as the load on a bed is. The threshold lies nearer to the usual level."""
+    """A number that is either at rest or clearly away from it, as the load on a bed is under one sleeper or two."""
     values = np.sort(sampled(series, 4000))
-    if len(values) < 2 or is_word(values).any():
+    if len(values) < 2 or span_of(series) < 6 * HOUR or is_word(values).any():
         return None
     values = values.clip(*np.quantile(values, [0.005, 0.995]))
     if values[0] == values[-1]:
         return None
-    split = best_split(values)
-    low, high = values[:split], values[split:]
-    rest, load = (low, high) if len(low) >= len(high) else (high, low)
+    rest, load = sorted(np.split(values, [best_split(values)]), key=len, reverse=True)
     step = float(np.median(load) - np.median(rest))
-    threshold = float(np.median(rest)) + 0.35 * step
-    between = np.mean(np.abs(values - threshold) < 0.12 * abs(step))
-    return Coding(threshold=threshold) if between < 0.1 * len(load) / len(values) else None
+    spacings = np.diff(np.unique(values))
+    if abs(step) < (4 * min(spacings.min(), 1) if len(spacings) > 1 else 0.25 * np.abs(values).max()):
+        return None  # only its last digit flickers
+    for share in (0.35, 0.25, 0.5, 0.15):
+        threshold = float(np.median(rest)) + share * step
+        if np.sum(np.abs(values - threshold) < abs(step) * share / 3) < 0.1 * len(load):
+            return Coding(threshold=threshold)
+    return None
 
 
 def best_split(values: Values) -> int:
@@ -166,8 +169,8 @@ def _never_says_off(decoded: Series) -> bool:
     gaps = np.diff(known.times)[after_on & (known.values[1:] == 1)]
     if len(gaps) < _ENOUGH_EVENTS or len(gaps) < 0.95 * after_on.sum():
         return False
-    pauses = gaps[gaps > 3 * np.median(gaps)].sum()
-    return bool(pauses > 0.3 * gaps.sum() and (len(gaps) == after_on.sum() or pauses > 0.3 * np.ptp(known.times)))
+    offs = after_on.sum() - len(gaps)  # a restart may send one, but a radar that repeats itself ends each stay so
+    return bool(gaps[gaps > 3 * np.median(gaps)].sum() > 0.3 * gaps.sum() and offs <= (gaps > HOUR).sum() // 4)
 
 
 def _rests_unavailable(decoded: Series) -> bool:

@@ -64,7 +64,8 @@ WORDS = {
     Kind.HUMIDITY: "humid* hum rh *feucht* *vocht* humedad umid* *fugt* *fukt* dew_point dewpoint",
     Kind.TEMPERATURE: "temp *temperatur* temperatuur thermometer",
     Kind.ENERGY: "energy energie* energia energi kwh *zahler *zaehler",
-    Kind.POWER: "power watt* *leistung puissance vermogen potencia potenza effekt current load *strom electricity",
+    Kind.POWER: "power watt* *leistung puissance vermogen potencia potenza effekt "
+    "current(?!_(?:room|area|location)_) load *strom electricity",
     Kind.LIGHT: "illumin* lux lx lumin* light* *licht* brightness helligkeit beleuchtung* eclairement lumiere luz "
     "luce iluminancia lys ljus ldr",
     Kind.SOUND: "sound* noise* audio acoustic* mic microphone loudness spl db dba larm* laerm* lautstarke gerausch* "
