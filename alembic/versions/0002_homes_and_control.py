@@ -60,6 +60,7 @@ def _add_controls() -> None:
     op.add_column("spaces", sa.Column("max_hold_seconds", sa.Integer()))
     op.add_column("spaces", sa.Column("preference", sa.Text(), nullable=False, server_default="balanced"))
     op.add_column("spaces", sa.Column("rejected_version", sa.Integer()))
+    op.add_column("versions", sa.Column("rejected", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("sensors", sa.Column("role", sa.Text()))
     op.create_table(
         "overrides",

@@ -147,12 +147,13 @@ def test_a_pinned_space_is_left_alone_until_it_is_unpinned(settled, live):
     assert triggers(live(26)) == ["labels"]
 
 
-def test_a_rollback_holds_for_a_week(settled, live):
+def test_nothing_is_trained_after_a_rollback_until_updates_resume(settled, live):
     label(settled, some_moments())
     settled.fit()
     settled.post("/spaces/office/rollback")
-    assert live(20, usual()) == []
-    assert len(live(23, usual())) == 1
+    assert live(29, usual(), step=5 * DAY) == []
+    settled.delete("/spaces/office/rejection")
+    assert len(live(31, usual())) == 1
 
 
 def test_a_short_retention_causes_no_training(api, live):

@@ -17,11 +17,41 @@ def test_rolling_back_restores_the_old_answers(settled):
     assert settled.post("/spaces/office/rollback").status_code == 409
 
 
-def test_a_rollback_outlasts_uploads_but_not_a_request(settled):
+def test_a_rejection_holds_until_the_user_says_otherwise(settled):
+    label(settled, some_moments()[:7])
+    assert settled.fit()["promoted"]
+    settled.post("/spaces/office/rollback")
+    assert (space(settled)["rejected_version"], versions(settled)[2]["rejected"]) == (2, True)
+    first, *_ = labels = settled.get("/spaces/office/labels").json()["labels"]
+    assert all("You went back" in label["why_not"] for label in labels)
+    settled.delete(f"/spaces/office/labels/{first['id']}")
+    settled.post("/spaces/office/models/1/pin")
+    settled.delete("/spaces/office/pin")
+    for body in (b"", days(usual(), 14, 25)):
+        assert "You went back" in settled.fit(body)["verdict"]
+    assert settled.delete("/spaces/office/rejection").status_code == 204
+    assert settled.fit()["promoted"]
+    assert settled.post("/spaces/office/rollback").json()["version"] == 1
+
+
+def test_a_rejection_ends_with_its_cause_or_with_a_newer_choice(settled):
+    label(settled, some_moments()[:1])
     settled.fit()
     settled.post("/spaces/office/rollback")
-    assert "You went back" in settled.fit(days(usual(), 14, 15))["verdict"]
+    assert not settled.post("/spaces/office/models/2/activate").json()["rejected"]
+    assert space(settled)["rejected_version"] is None
+    settled.post("/spaces/office/models/1/activate")
+    assert not settled.fit()["promoted"]
+    settled.delete("/spaces/office/labels/1")
     assert settled.fit()["promoted"]
+    assert space(settled)["rejected_version"] is None
+
+
+def test_a_double_click_goes_back_once(settled):
+    settled.fit()
+    settled.fit()
+    answers = [settled.post("/spaces/office/rollback?from_version=3") for _ in range(2)]
+    assert ([answer.status_code for answer in answers], space(settled)["active_version"]) == ([200, 409], 2)
 
 
 def test_a_rollback_passes_over_a_version_that_was_held_back(settled):

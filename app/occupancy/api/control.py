@@ -12,6 +12,7 @@ from occupancy.spaces.control import answers, overrides
 from occupancy.spaces.control.answers import AnswerView
 from occupancy.spaces.control.overrides import DEFAULT_MINUTES, MAX_MINUTES, OverrideView
 from occupancy.spaces.fields import View
+from occupancy.spaces.review.report import Report, report
 from occupancy.spaces.service import Service
 
 router = APIRouter(prefix=SPACE_PATH, tags=["Control"])
@@ -74,6 +75,12 @@ def confirm_false_off(service: TheService, space: PathSpace, off: FalseOff | Non
 def retract_false_off(service: TheService, space: PathSpace, at: str) -> None:
     """Say that the room was right to go off at that time after all."""
     answers.retract_false_off(service, space, _time(service, space, at))
+
+
+@router.get("/report")
+def get_report(service: TheService, space: PathSpace, period: QueryPeriod) -> Report:
+    """An estimate of how the service has done beside plain motion timeouts, by default over the last 14 days."""
+    return report(service, space, *period)
 
 
 def _time(service: Service, space: str, text: str) -> int:

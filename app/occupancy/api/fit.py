@@ -10,7 +10,7 @@ from pydantic import Field
 
 from occupancy.access.roles import Role
 from occupancy.api.bodies import UPLOAD_BODY, StoreQuery
-from occupancy.api.dependencies import TheService, needs
+from occupancy.api.dependencies import MAX_ID, TheService, needs
 from occupancy.errors import InvalidInputError
 from occupancy.spaces import jobs
 from occupancy.spaces.fields import View, space_name
@@ -30,6 +30,7 @@ class FitQuery(StoreQuery):
     features: Literal["activity", "raw"] | None = Field(None, description="raw: rows go to the mixture untouched.")
     max_components: int | None = Field(None, ge=1, le=64)
     seed: int | None = Field(None, ge=0, lt=2**32)
+    replaces: int | None = Field(None, ge=0, le=MAX_ID, description="An earlier upload to undo first. For admins.")
     wait: bool = Field(False, description="Answer when the job has ended.")
     dry_run: bool = Field(False, description="Give the upload report, and store nothing.")
 
@@ -54,13 +55,19 @@ async def fit(
     The space remembers `parent`, `timezone`, `label`, `features`, `max_components` and `seed`.
     A `room` or `area` column makes and fills the rooms of a home.
     """
-    options = FitOptions(query.timezone, query.features, query.max_components, query.seed, query.label, query.parent)
+    options = FitOptions(
+        query.timezone, query.features, query.max_components, query.seed, query.label, query.parent, query.replaces
+    )
     body, upload = await request.body(), None
     name = query.space_for(body)
     if body and not body.isspace():
         upload = await run_in_threadpool(
             uploads.read_history, service, name, body, query.read_options(request), query.parent
         )
+    if query.replaces is not None:
+        request.scope["role"].require(Role.ADMIN)
+        if upload is None:
+            raise InvalidInputError("Replacing an upload needs the file that takes its place.")
     if query.dry_run:
         if upload is None:
             raise InvalidInputError("dry_run=true reports on a body, and this request has none.")

@@ -40,7 +40,7 @@ def delete_version(service: TheService, space: PathSpace, version: Id) -> None:
 
 @router.post("/models/{version}/activate", dependencies=_ADMIN)
 def activate(service: TheService, space: PathSpace, version: Id) -> VersionView:
-    """Make it the one that answers. If the space is pinned, the pin moves to it."""
+    """Make it the one that answers. If the space is pinned, the pin moves to it. An older one is going back."""
     return versions.activate(service, space, version)
 
 
@@ -56,9 +56,19 @@ def unpin(service: TheService, space: PathSpace) -> None:
 
 
 @router.post("/rollback", dependencies=_ADMIN)
-def roll_back(service: TheService, space: PathSpace) -> VersionView:
-    """Go back to the newest earlier version that has been active."""
-    return versions.roll_back(service, space)
+def roll_back(
+    service: TheService,
+    space: PathSpace,
+    from_version: Annotated[int | None, Query(ge=0, le=MAX_ID, description="Only if this one is still active.")] = None,
+) -> VersionView:
+    """Go back to the newest earlier version that has been active. New versions are then held back."""
+    return versions.roll_back(service, space, from_version)
+
+
+@router.delete("/rejection", status_code=204, dependencies=_ADMIN)
+def resume_updates(service: TheService, space: PathSpace) -> None:
+    """After going back, let new versions take over again."""
+    versions.resume_updates(service, space)
 
 
 @router.get("/compare")

@@ -7,16 +7,18 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from occupancy.access.roles import Role
 from occupancy.api.dependencies import SPACE_PATH, Id, PathSpace, TheService, needs
+from occupancy.model.controls import Preference, SensorRole
 from occupancy.sensors.kinds import Kind
 from occupancy.spaces import catalog, editing, sensors
 from occupancy.spaces.catalog import SensorView, SpaceView
-from occupancy.spaces.editing import MAX_RETENTION_DAYS, ExclusionView, Note
+from occupancy.spaces.editing import MAX_HOLD_SECONDS, MAX_RETENTION_DAYS, ExclusionView, Note
 from occupancy.spaces.fields import View, space_name, timezone_name
 
 router = APIRouter(tags=["Spaces"])
 
 _ADMIN = [needs(Role.ADMIN)]
 _SENSOR_PATH = SPACE_PATH + "/sensors/{sensor:text}"
+_Hold = Annotated[int, Field(ge=0, le=MAX_HOLD_SECONDS)] | None
 
 
 class Spaces(View):
@@ -39,6 +41,9 @@ class SpaceChange(BaseModel, extra="forbid"):
         strict=True,
         description="Readings are deleted once they are this much older than the newest one. Null keeps all.",
     )
+    min_hold_seconds: _Hold = Field(None, description="The least time that it stays on after its last detector.")
+    max_hold_seconds: _Hold = Field(None, description="The most time that it does. Null leaves either to the model.")
+    preference: Preference = Field(Preference.BALANCED, description="A floor or a home gives it to all its spaces.")
 
 
 class SensorChange(BaseModel, extra="forbid"):
@@ -46,6 +51,7 @@ class SensorChange(BaseModel, extra="forbid"):
     overwrite: bool = Field(False, description="In a merge, the later sensor wins where both have a reading.")
     kind: Kind | None = Field(None, description="Null lets the service tell.")
     excluded: bool = Field(False, description="Its readings are still stored, but never used.")
+    role: SensorRole | None = Field(None, description="It only starts occupancy, only holds it, or masks motion.")
 
 
 class NewExclusion(BaseModel, extra="forbid", coerce_numbers_to_str=True):

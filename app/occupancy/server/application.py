@@ -15,6 +15,7 @@ from starlette.types import ASGIApp
 
 from occupancy.access.keyring import Keyring
 from occupancy.api import (
+    control,
     events,
     fit,
     health,
@@ -26,8 +27,10 @@ from occupancy.api import (
     models,
     predict,
     readings,
+    rounds,
     spaces,
     transfer,
+    uploads,
 )
 from occupancy.api.dependencies import refuse_unknown_options
 from occupancy.api.gate import Gate
@@ -36,6 +39,7 @@ from occupancy.api.plain_routes import plain_routes
 from occupancy.api.problems import EXPECTED, RESPONSES, problem
 from occupancy.api.traffic import Traffic
 from occupancy.hubs.linker import Linker
+from occupancy.spaces.control.recorder import recording_answers
 from occupancy.spaces.inference.changes import Changes
 from occupancy.spaces.service import Service
 from occupancy.web import files, history, pulse, session
@@ -47,6 +51,9 @@ _ROUTERS = [
     predict.router,
     readings.router,
     labels.router,
+    rounds.router,
+    control.router,
+    uploads.router,
     spaces.router,
     models.router,
     transfer.router,
@@ -71,7 +78,7 @@ def create_application(service: Service, worker: Worker | None = None) -> ASGIAp
         changes = Changes(service)
         linker = Linker(service, changes)
         try:
-            async with linker.running():
+            async with linker.running(), recording_answers(service, changes):
                 yield {"service": service, "keyring": keyring, "changes": changes, "linker": linker}
         finally:
             changes.close()

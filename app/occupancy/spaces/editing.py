@@ -10,10 +10,13 @@ from occupancy.spaces import layout
 from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.service import Service
 from occupancy.store import labels
+from occupancy.store.homes import load_home
 from occupancy.store.labels import Exclusion
+from occupancy.store.spaces import lock_space, update_space
 
 MAX_EXCLUSIONS = 10_000
 MAX_RETENTION_DAYS = 36_500
+MAX_HOLD_SECONDS = 86_400
 
 Note = Annotated[str, StringConstraints(max_length=500, pattern=r"^[^\x00]*$")]  # PostgreSQL cannot store NUL
 
@@ -29,7 +32,12 @@ def change_space(service: Service, name: str, changes: dict[str, Any]) -> None:
     with service.changing(name, moving="parent" in changes) as (connection, space):
         if "parent" in changes:
             space = layout.place(connection, space, changes["parent"])
-        layout.configure(connection, space, **{key: value for key, value in changes.items() if key != "parent"})
+        space = layout.configure(connection, space, **{key: value for key, value in changes.items() if key != "parent"})
+        least, most = space.min_hold_seconds or 0, space.max_hold_seconds
+        if most is not None and least > most:
+            raise InvalidInputError(f"The minimum hold, {least:,} seconds, is longer than the maximum, {most:,}.")
+        for room in load_home(connection, space).descendants(name) if "preference" in changes else ():
+            update_space(connection, lock_space(connection, room).id, preference=changes["preference"])
 
 
 def delete_space(service: Service, name: str, *, rooms: bool = False) -> None:

@@ -124,7 +124,13 @@ def _merge(connection: Connection, source: Sensor, target: Sensor, overwrite: bo
     delete_sensor(connection, target)
     add_readings(connection, target.space_id, {target.name: merged})
     made = load_sensors(connection, target.space_id)[target.name]
-    update_sensor(connection, made.id, kind=target.kind or source.kind, excluded=target.excluded and source.excluded)
+    update_sensor(
+        connection,
+        made.id,
+        kind=target.kind or source.kind,
+        role=target.role or source.role,
+        excluded=target.excluded and source.excluded,
+    )
 
 
 def joined(histories: Iterable[Series]) -> Series:

@@ -56,7 +56,10 @@ def false_off_times(connection: Connection, space_id: int, start: int) -> list[i
 
 def lock_answers(connection: Connection, name: str) -> int | None:
     """Take a turn at the space's record, without making any process reload the space. Returns its id."""
-    return connection.scalar(select(spaces.c.id).where(spaces.c.name == name).with_for_update(key_share=True))
+    space_id: int | None = connection.scalar(
+        select(spaces.c.id).where(spaces.c.name == name).with_for_update(key_share=True)
+    )
+    return space_id
 
 
 def add_answers(connection: Connection, space_id: int, new: Sequence[Answer]) -> None:

@@ -45,3 +45,7 @@ def add_overrides(connection: Connection, space_id: int, new: Sequence[Override]
     ours = overrides.c.space_id == space_id
     spare = select(overrides.c.start_at).where(ours).order_by(overrides.c.start_at.desc()).offset(MAX_OVERRIDES)
     connection.execute(delete(overrides).where(ours, overrides.c.start_at.in_(spare)))
+
+
+def delete_old_overrides(connection: Connection, space_id: int, cutoff: int) -> None:
+    connection.execute(delete(overrides).where(overrides.c.space_id == space_id, overrides.c.end_at < cutoff))

@@ -234,6 +234,7 @@ versions = Table(
     Column("units", JSON, nullable=False),
     Column("chosen", Boolean, nullable=False, server_default=false()),
     Column("model", JSON, nullable=False),
+    Column("rejected", Boolean, nullable=False, server_default=false()),
 )
 
 upkeep = Table(

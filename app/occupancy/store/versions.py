@@ -15,6 +15,7 @@ class Version:
     """All but the model itself.
 
     verdict: why it was or was not promoted. units: those it was trained in. chosen: a user has made it active.
+    rejected: a user has gone back from it, or has undone what it learnt from.
     """
 
     space_id: int
@@ -27,6 +28,16 @@ class Version:
     summary: dict[str, Any]
     units: dict[str, str]
     chosen: bool = False
+    rejected: bool = False
+
+    @property
+    def has_answered(self) -> bool:
+        return self.promoted or self.chosen
+
+    @property
+    def is_fallback(self) -> bool:
+        """Whether going back may lead to it."""
+        return self.has_answered and not self.rejected
 
 
 _WITHOUT_MODEL = select(*(column for column in versions.c if column.name != "model"))
@@ -42,8 +53,8 @@ def get_version(connection: Connection, space: Space, number: int) -> tuple[Vers
     query = select(versions).where(versions.c.space_id == space.id, versions.c.number == number)
     row = connection.execute(query).first() if 0 < number <= space.last_version else None
     if row is None:
-        raise NotFoundError(f"The space {space.name!r} has no version {number}. Its /models lists those it has.")
-    return Version(*row[:-1]), row.model
+        raise NotFoundError(f"The space {space.name!r} has no version {number}.")
+    return Version(**{key: value for key, value in row._mapping.items() if key != "model"}), row.model
 
 
 def add_version(connection: Connection, version: Version, model: dict[str, Any]) -> None:
@@ -51,9 +62,13 @@ def add_version(connection: Connection, version: Version, model: dict[str, Any])
 
 
 def mark_chosen(connection: Connection, space_id: int, number: int) -> None:
-    connection.execute(
-        update(versions).where(versions.c.space_id == space_id, versions.c.number == number).values(chosen=True)
-    )
+    one = (versions.c.space_id == space_id) & (versions.c.number == number)
+    connection.execute(update(versions).where(one).values(chosen=True, rejected=False))
+
+
+def mark_rejected(connection: Connection, space_id: int, numbers: list[int]) -> None:
+    those = (versions.c.space_id == space_id) & versions.c.number.in_(numbers)
+    connection.execute(update(versions).where(those).values(rejected=True))
 
 
 def delete_versions(connection: Connection, space_id: int, numbers: list[int]) -> None:

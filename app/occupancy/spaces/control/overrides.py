@@ -23,7 +23,7 @@ class OverrideView(View):
 
     @classmethod
     def of(cls, override: Override | None) -> "OverrideView | None":
-        return override and cls(occupied=override.occupied, start=override.start_at, end=override.end_at)
+        return cls(occupied=override.occupied, start=override.start_at, end=override.end_at) if override else None
 
 
 def get_override(service: Service, name: str) -> OverrideView | None:

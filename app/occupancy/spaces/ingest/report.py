@@ -48,6 +48,12 @@ class UploadReport(View):
     skipped: list[Skipped]
     notes: list[str]
     sensors: list[UploadedSensor]
+    id: int | None = Field(None, description="Of the upload, for undoing it. Null in a dry run.")
+    timezone: str | None = Field(None, description="The zone in which times without an offset were read, if any were.")
+    first: Timestamp | None = None
+    last: Timestamp | None = None
+    overlapping: int = Field(0, description="New readings that fall among stored ones of the same sensor.")
+    replaced_share: float = Field(0, description="The share of the stored readings that got another value.")
 
 
 def judge_stored(

@@ -6,26 +6,28 @@ from typing import Literal
 from sqlalchemy import Connection
 
 from occupancy.errors import InvalidInputError, TooLargeError
-from occupancy.formats import MAX_SENSORS, ReadOptions, Upload, read_upload
-from occupancy.readings import Series, now, sensor_name
-from occupancy.readings.times import MAX_TIME_AHEAD
+from occupancy.formats import MAX_SENSORS, ReadOptions, Skip, Upload, read_upload
+from occupancy.readings import Series, iso_time, now, sensor_name
+from occupancy.readings.times import LATEST, MAX_TIME_AHEAD
 from occupancy.spaces.ingest.report import LABEL, UploadReport, judge_upload, notes_on_truth, report_upload
 from occupancy.spaces.ingest.rooms import store_by_room
+from occupancy.spaces.ingest.undoing import SETTINGS, Receipt, undo
 from occupancy.spaces.jobs import JobView, queue_training
 from occupancy.spaces.layout import configure, lock_placed
+from occupancy.spaces.maintenance.pruning import retention_cutoff
 from occupancy.spaces.sensors import joined
 from occupancy.spaces.service import Service
 from occupancy.spaces.teaching import store_sheet
 from occupancy.store.homes import load_home
 from occupancy.store.readings import add_readings
-from occupancy.store.sensors import load_sensors, update_sensor
-from occupancy.store.spaces import Space, find_space
+from occupancy.store.sensors import load_sensors, newest_time, update_sensor
+from occupancy.store.spaces import Space, find_space, get_space
 from occupancy.store.vectors import add_vectors
 
 
 @dataclass(frozen=True, slots=True)
 class FitOptions:
-    """The space remembers each one that is given."""
+    """The space remembers each setting that is given."""
 
     timezone: str | None = None
     features: Literal["activity", "raw"] | None = None
@@ -33,6 +35,7 @@ class FitOptions:
     seed: int | None = None
     label: str | None = None
     parent: str | None = None
+    replaces: int | None = None  # an earlier upload, which is undone first
 
 
 class FitJob(JobView):
@@ -52,7 +55,7 @@ def fit(service: Service, name: str, upload: Upload | None, options: FitOptions)
     create, moving = upload is not None, bool(upload and upload.rooms)
     with service.changing(name, create=create, parent=options.parent, moving=moving) as (connection, space):
         upload = upload and service.handovers.sift(name, space.renames, upload)
-        report = _apply(connection, space, upload, options)
+        report = _apply(service, connection, space, upload, options)
         job = queue_training(service, connection, space, "upload" if upload else "request")
     return FitJob(**asdict(job), upload=report)
 
@@ -61,14 +64,18 @@ def try_upload(service: Service, name: str, upload: Upload, options: FitOptions)
     """The report that `fit` would give. Nothing is kept."""
     with service.database.write() as connection:
         space = lock_placed(connection, name, create=True, parent=options.parent, moving=bool(upload.rooms))
-        report = _apply(connection, space, upload, options)
+        report = _apply(service, connection, space, upload, options)
         connection.rollback()
-    return report
+    return report and report.model_copy(update={"id": None})
 
 
-def store_upload(connection: Connection, space: Space, upload: Upload, label: str | None = None) -> UploadReport:
-    """The space must be locked."""
-    upload = under_present_names(upload, space)
+def store_upload(
+    connection: Connection, space: Space, upload: Upload, label: str | None = None, receipt: Receipt | None = None
+) -> UploadReport:
+    """The space must be locked. receipt: takes note of what is changed."""
+    upload = _within_retention(connection, space, under_present_names(upload, space))
+    if receipt:
+        receipt.note(connection, space, upload, label and _present_name(space, label))
     vectors = upload.vectors
     columns = {
         name: Series.of((), (), ((0, vectors.units[name]),) if name in vectors.units else ())
@@ -113,33 +120,64 @@ def under_present_names(upload: Upload, space: Space) -> Upload:
     return replace(upload, readings=readings, vectors=vectors)
 
 
-def _apply(connection: Connection, space: Space, upload: Upload | None, options: FitOptions) -> UploadReport | None:
-    changes = {
-        key: value for key, value in asdict(options).items() if value is not None and key not in ("label", "parent")
-    }
-    report = None
-    if upload is not None:
+def _apply(
+    service: Service, connection: Connection, space: Space, upload: Upload | None, options: FitOptions
+) -> UploadReport | None:
+    settings = {key: value for key in SETTINGS if (value := getattr(options, key)) is not None}
+    if upload is None:
+        if options.label is not None:
+            _mark_label(connection, space, options.label)
+        configure(connection, space, **settings)
+        return None
+    if options.replaces is not None:
+        undo(service, connection, space, options.replaces)
+        space = get_space(connection, space.name)
+    receipt = Receipt.begin(connection, space)
 
-        def store(room: Space, part: Upload) -> UploadReport:
-            # In a file of several rooms, only some may have the column.
-            has_column = not upload.rooms or (options.label and sensor_name(options.label) in part.readings)
-            return store_upload(
-                connection, room, part, options.label if has_column and (part.readings or part.vectors) else None
-            )
+    def store(room: Space, part: Upload) -> UploadReport:
+        # In a file of several rooms, only some may have the column.
+        has_column = not upload.rooms or (options.label and sensor_name(options.label) in part.readings)
+        label = options.label if has_column and (part.readings or part.vectors) else None
+        return store_upload(connection, room, part, label, receipt)
 
-        report = store_by_room(connection, space, upload, store)
-        changes["last_upload"] = report.model_dump()
-    elif options.label is not None:
-        _mark_label(connection, space, options.label)
-    if changes:
-        configure(connection, space, **changes)
+    report = store_by_room(connection, space, upload, store)
+    space = get_space(connection, space.name)
+    if upload.home_zone and not space.timezone and not options.timezone:
+        settings["timezone"] = upload.home_zone
+        report.notes.append(f"The space's time zone was set to {upload.home_zone}, from the file.")
+    space = configure(connection, space, **settings)
+    report.timezone = upload.read_in
+    report.first = min((sensor.first for sensor in report.sensors if sensor.first is not None), default=None)
+    report.last = max((sensor.last for sensor in report.sensors if sensor.last is not None), default=None)
+    report.overlapping = receipt.overlapping
+    report.replaced_share = round(report.changed / max(receipt.stored_before, 1), 4)
+    report.id = receipt.keep(connection, report)
+    configure(connection, space, last_upload=report.model_dump())
     return report
+
+
+def _within_retention(connection: Connection, space: Space, upload: Upload) -> Upload:
+    """What the retention would delete within the minute is not stored at all, and the report says so."""
+    if space.retention_days is None:
+        return upload
+    lasts = [series.times.item(-1) for series in upload.readings.values() if len(series)]
+    cutoff = retention_cutoff(space, max([*lasts, newest_time(load_sensors(connection, space.id)) or 0]), now()) or 0
+    kept = {name: series.between(cutoff, LATEST) for name, series in upload.readings.items()}
+    if not (expired := sum(len(upload.readings[name]) - len(series) for name, series in kept.items())):
+        return upload
+    reason = f"they are older than the {space.retention_days:,} days for which this space keeps readings"
+    return replace(
+        upload, readings=kept, skipped=[*upload.skipped, Skip(reason, expired, f"before {iso_time(cutoff)}")]
+    )
+
+
+def _present_name(space: Space, column: str) -> str:
+    return space.renames.get(sensor_name(column), sensor_name(column))
 
 
 def _mark_label(connection: Connection, space: Space, column: str) -> None:
     sensors = load_sensors(connection, space.id)
-    name = sensor_name(column)
-    sensor = sensors.get(space.renames.get(name, name))
+    sensor = sensors.get(_present_name(space, column))
     if sensor is None:
         raise InvalidInputError(f"label={column!r} names no column. There are: {', '.join(sensors)}.")
     update_sensor(connection, sensor.id, device_class=LABEL)

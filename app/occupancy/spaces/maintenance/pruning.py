@@ -1,10 +1,11 @@
-"""Which old versions and jobs can go."""
+"""Which old readings, versions and jobs can go."""
 
 from itertools import pairwise
 
-from occupancy.readings import DAY, iso_time
+from occupancy.readings import DAY, HOUR, iso_time
 from occupancy.spaces.training.basis import Basis
 from occupancy.store.jobs import Job
+from occupancy.store.spaces import Space
 from occupancy.store.versions import Version
 
 _NEWEST = 20
@@ -14,13 +15,22 @@ _MILESTONES = 50
 _JOB_LIFE, _MOST_JOBS = 7 * DAY, 500
 
 
-def spare_versions(versions: list[Version], active: int | None, at: int) -> list[int]:
+def retention_cutoff(space: Space, newest: int | None, at: int) -> int | None:
+    """Readings from before it are not kept. None if all are."""
+    if space.retention_days is None or newest is None:
+        return None
+    # A hub's wrong clock must not expire anything early. Whole hours, so that a live space is not cut each minute.
+    return (min(newest, at) - space.retention_days * DAY) // HOUR * HOUR
+
+
+def spare_versions(versions: list[Version], space: Space, at: int) -> list[int]:
     """versions: oldest first."""
-    served = [version for version in versions if version.promoted]
+    active = space.active_version
+    served = [version for version in versions if version.promoted and not version.rejected]
     kept = [
         *versions[-_NEWEST:],
         *(version for version in versions[-_MOST_RECENT:] if at - version.created_at < _RECENT),
-        *(version for version in versions if version.chosen or version.number == active),
+        *(version for version in versions if version.chosen or version.number in (active, space.rejected_version)),
         *[version for version in versions if version.trigger == "request"][-_MILESTONES:],
         *served[:1],
         *[version for version in served if version.number < (active or 0)][-1:],  # where a rollback leads

@@ -13,7 +13,6 @@ from occupancy.spaces.inference.served import ServedModel, known_to
 from occupancy.spaces.inference.trained import Trained
 from occupancy.spaces.maintenance.health import Condition
 from occupancy.spaces.training.basis import Basis, HomeSensors, input_sensors, lasting_name
-from occupancy.spaces.training.promotion import ROLLBACK_HOLD
 from occupancy.store.homes import Home
 from occupancy.store.jobs import UNFINISHED, Job, list_jobs
 from occupancy.store.spaces import Space
@@ -58,22 +57,19 @@ def plan_training(connection: Connection, situation: Situation, at: int, interva
     if any(job.status in UNFINISHED for job in jobs):
         return Plan(ask_again=at + _CHANGE_PAUSE)
     basis, tried = Basis.of(connection, situation.home, situation.sensors), _last_attempt(connection, space, memo)
-    hold = Basis(**memo.hold) if memo.hold else None
     if tried is None:
         return Plan("first_model" if basis.span >= _FIRST_HISTORY or basis.vectors >= _FIRST_VECTORS else None)
-    if changes := basis.changes_since(hold if hold and hold.at >= tried.at else tried):
+    if changes := basis.changes_since(tried):
         if jobs and jobs[0].trigger not in ASKED_FOR and at < jobs[0].created_at + _CHANGE_PAUSE:
             return Plan(ask_again=jobs[0].created_at + _CHANGE_PAUSE)
         return Plan(next((subject for subject in ("labels", "rooms") if subject in changes), "settings"))
-    if not basis.has_other_readings_than(tried):
+    if space.rejected_version is not None or not basis.has_other_readings_than(tried):
         return Plan()
     if space.active_version is None:
         grown = basis.span >= max(_FIRST_HISTORY, min(_GROWTH * tried.span, tried.span + DAY))
         return Plan("first_model" if grown or basis.vectors > _GROWTH * tried.vectors else None)
     if any(_has_gained_sensor(situation, room, basis, tried) for room in situation.home.spaces.values()):
         return Plan("sensor_added")
-    if hold and basis.time_since(hold) < ROLLBACK_HOLD:
-        return Plan()
     if max(at - tried.at, basis.time_since(tried)) >= interval or _has_grown(basis, tried, interval):
         return Plan("schedule")
     return Plan(_what_the_model_misses(connection, situation, basis, tried, jobs), tried.at + interval)

@@ -8,9 +8,10 @@ from sqlalchemy import Connection
 
 from occupancy.errors import BusyError, NotFoundError, UnavailableError
 from occupancy.readings import DAY, HOUR, now
+from occupancy.spaces.control.forgetting import forget_old_records
 from occupancy.spaces.jobs import queue_training
 from occupancy.spaces.maintenance.health import assess_sensors
-from occupancy.spaces.maintenance.pruning import spare_jobs, spare_versions
+from occupancy.spaces.maintenance.pruning import retention_cutoff, spare_jobs, spare_versions
 from occupancy.spaces.maintenance.retraining import Situation, plan_training
 from occupancy.spaces.service import Service
 from occupancy.spaces.training.basis import load_home_sensors
@@ -76,6 +77,7 @@ def _visit(service: Service, name: str, at: int) -> list[str]:
     with service.database.write() as connection:
         for member in home.spaces.values():
             if (present := find_space(connection, member.name)) and present.id == member.id:
+                forget_old_records(connection, present, at)
                 found = {sensor: list(condition) for sensor, condition in conditions[member.name].items()}
                 remember(
                     connection, member.id, seen_revision=member.revision, visited_at=at, due_at=due, conditions=found
@@ -100,14 +102,11 @@ def _tidy(connection: Connection, space: Space, at: int) -> None:
 
 
 def _spare(connection: Connection, space: Space, at: int) -> tuple[list[int], list[str]]:
-    versions = spare_versions(list_versions(connection, space.id), space.active_version, at)
+    versions = spare_versions(list_versions(connection, space.id), space, at)
     return versions, spare_jobs(list_jobs(connection, space_id=space.id), at)
 
 
 def _expired(connection: Connection, space: Space, sensors: dict[str, Sensor], at: int) -> list[tuple[Sensor, int]]:
-    newest = newest_time(sensors)
-    if space.retention_days is None or newest is None:
+    if (cutoff := retention_cutoff(space, newest_time(sensors), at)) is None:
         return []
-    # A hub's wrong clock must not expire anything early. Whole hours, so that a live space is not cut each minute.
-    cutoff = (min(newest, at) - space.retention_days * DAY) // HOUR * HOUR
     return [(sensor, cutoff) for sensor in sensors.values() if has_expired_readings(connection, sensor, cutoff)]

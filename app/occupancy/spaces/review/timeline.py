@@ -11,10 +11,11 @@ from occupancy.model import LOOKBACK, Predictions
 from occupancy.readings import DAY, SECOND, Series, Times, Values, now
 from occupancy.readings.times import EARLIEST, LATEST
 from occupancy.readings.units import in_unit
+from occupancy.sensors.steps import spells_on
 from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.inference.served import ServedModel
-from occupancy.spaces.ingest.report import LABEL, kind_of, verdict_of
-from occupancy.spaces.review.baseline import motion_timeout
+from occupancy.spaces.ingest.report import LABEL, verdict_of
+from occupancy.spaces.review.detectors import MOTION, motion_timeout
 from occupancy.spaces.review.reduction import (
     Grid,
     Steps,
@@ -99,9 +100,9 @@ def load_timeline(service: Service, name: str, start: int, end: int, options: Ti
                 traces.append(_trace(sensor, readings.get(sensor.name), missed.get(sensor.name), grid))
             if is_truth and readings:
                 labels = labels_from(readings[sensor.name]).followed_by(labels)
-            kinds = {name: kind_of(sensor, series) for name, series in readings.items() if name in inputs}
-            if (held := motion_timeout(readings, kinds, grid.moments)) is not None:
-                timeouts.append(held.astype(float))
+            series = readings.get(sensor.name)
+            if series and sensor.name in inputs and (verdict := verdict_of(sensor, series)) and verdict.kind in MOTION:
+                timeouts.append(motion_timeout(spells_on(verdict.read(series)), grid.moments).astype(float))
     if timeouts:
         bands.append(_band(None, np.max(timeouts, axis=0), np.max(timeouts, axis=0), grid))
     return Timeline(start=start, end=end, traces=traces, bands=bands, labels=listed(reduce_labels(labels, grid.edges)))

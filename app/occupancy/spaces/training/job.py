@@ -16,15 +16,16 @@ from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.inference.trained import Trained
 from occupancy.spaces.service import Service
 from occupancy.spaces.training.basis import Basis, input_sensors, load_home_sensors, parent_key
+from occupancy.spaces.training.contradictions import Contradiction
 from occupancy.spaces.training.dataset import Dataset, by_key, load_datasets, training_options
-from occupancy.spaces.training.promotion import Verdict, judge
+from occupancy.spaces.training.promotion import Incumbent, Verdict, judge
 from occupancy.spaces.training.screening import Screening, screen
 from occupancy.spaces.training.trial import Trial
 from occupancy.store.homes import Home, load_home
 from occupancy.store.jobs import Job, end_job, get_job, update_job
 from occupancy.store.spaces import Space, update_space
-from occupancy.store.upkeep import load_memo, remember
-from occupancy.store.versions import Version, add_version, get_version
+from occupancy.store.upkeep import remember
+from occupancy.store.versions import Version, add_version
 
 _PROGRESS_SECONDS = 0.5
 log = logging.getLogger(__name__)
@@ -83,27 +84,15 @@ def _train_on(service: Service, job: Job, days: int | None) -> _Candidate:
         home = load_home(connection, top)
         sensors = load_home_sensors(connection, home)
         datasets = load_datasets(connection, home, sensors, days)
-        basis, hold = Basis.of(connection, home, sensors), load_memo(connection, top.id).hold
-        stored = None if top.active_version is None else get_version(connection, top, top.active_version)
+        basis, active = Basis.of(connection, home, sensors), Incumbent.load(connection, home, sensors)
     screenings = {name: screen(dataset, basis, home.spaces.keys() - {name}) for name, dataset in datasets.items()}
     options, units = training_options(top), datasets[top.name].units
     model = train(by_key(home, datasets), options, _reporter(service, job))
     summary = _summary(home, model, datasets, screenings) | {"basis": asdict(basis)}
-    trials = None
-    if stored:
-        version, previous = stored
-        rooms = version.summary.get("rooms", {})
-        active = ServedModel.of(
-            home, sensors, Trained.of(version.number, Model.from_dict(previous), version.units, rooms)
-        )
-        candidate = ServedModel.of(home, sensors, Trained.of(top.last_version + 1, model, units, summary["rooms"]))
-        before, readings = Basis(**version.summary["basis"]), {n: s.data.readings for n, s in screenings.items()}
-        used = {top.name: version.summary.get("days_in_use")} | {n: room["days_in_use"] for n, room in rooms.items()}
-        trials = [
-            Trial(name, active, candidate, before, basis, used.get(name), datasets[name], screenings[name], readings)
-            for name in home.spaces
-        ]
-    verdict = judge(top, trials, Basis(**hold) if hold else None, job.trigger == "request")
+    trained = Trained.of(top.last_version + 1, model, units, summary["rooms"])
+    trial = Trial(service, ServedModel.of(home, sensors, trained), basis, datasets)
+    verdict = judge(top, trial, active, [screening.life for screening in screenings.values()])
+    _add_warnings(summary, trial.warnings)
     return _Candidate(top, model, asdict(options) | {"kinds": datasets[top.name].data.kinds}, summary, units, verdict)
 
 
@@ -133,6 +122,17 @@ def _summary(
         whole |= {count: whole[count] + room[count] for count in ("states", "readings", "labels")}
         whole["flags"] += [flag | {"message": f"{name}: {flag['message']}"} for flag in room["flags"]]
     return whole | {"window": model.window, "rooms": rooms}
+
+
+def _add_warnings(summary: dict[str, Any], warnings: list[Contradiction]) -> None:
+    """They are flags too, so that whatever shows a job or a version shows them."""
+    summary["warnings"] = [asdict(warning) for warning in warnings]
+    for warning in warnings:
+        flag = {"code": warning.code, "message": warning.message}
+        if warning.key != TOP:
+            summary["rooms"][warning.key]["flags"].append(flag)
+            flag = flag | {"message": f"{warning.key}: {warning.message}"}
+        summary["flags"].append(flag)
 
 
 def _reporter(service: Service, job: Job) -> Callable[[float], None]:
@@ -178,8 +178,6 @@ def _store(connection: Connection, job: Job, top: Space, candidate: _Candidate) 
         candidate.units,
     )
     add_version(connection, version, candidate.model.to_dict())
-    active = number if verdict.promoted else top.active_version
-    update_space(connection, top.id, last_version=number, active_version=active)
-    if verdict.promoted:
-        remember(connection, top.id, hold=None)
+    takeover = {"active_version": number, "rejected_version": None} if verdict.promoted else {}
+    update_space(connection, top.id, last_version=number, **takeover)
     return number

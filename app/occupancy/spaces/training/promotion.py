@@ -1,14 +1,27 @@
-"""Decide whether a new version replaces the active one."""
+"""Decide whether a new version replaces the active one. It does, unless one of a few rules holds it back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from occupancy.readings import DAY, Readings
-from occupancy.spaces.training.basis import Basis, lasting_name
-from occupancy.spaces.training.trial import Trial
-from occupancy.store.spaces import Space
+from sqlalchemy import Connection
 
-ROLLBACK_HOLD = 7 * DAY
+from occupancy.model import TOP
+from occupancy.readings import DAY, Values
+from occupancy.sensors.daily_activity import days_in_use
+from occupancy.spaces.inference.served import ServedModel
+from occupancy.spaces.inference.trained import Trained
+from occupancy.spaces.training.basis import Basis, HomeSensors
+from occupancy.spaces.training.trial import LabelScore, Trial
+from occupancy.store.homes import Home
+from occupancy.store.spaces import Space
+from occupancy.store.versions import Version, list_versions
+
+_LABEL_MARGIN, _FEWEST_LABELS = 0.1, 3
+_LEAST_KEPT = 0.5
+_ESTABLISHED_DAYS = 3
+_OUTDATED = 28 * DAY
 _MORE_HISTORY = 1.1
+_WAY_OUT = "If it is right, activate this version."
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,55 +30,111 @@ class Verdict:
     reason: str
 
 
-def judge(space: Space, trials: list[Trial] | None, hold: Basis | None, requested: bool) -> Verdict:
-    """trials: one a space, or None without an active version. hold: the home when the user went back to it."""
-    if trials is None:
+@dataclass(frozen=True, slots=True)
+class Incumbent:
+    """The active version. rejected: the one that the user went back from, if it is still stored."""
+
+    served: ServedModel
+    version: Version
+    rejected: Version | None
+
+    @classmethod
+    def load(cls, connection: Connection, home: Home, sensors: HomeSensors) -> "Incumbent | None":
+        if (number := home.top.active_version) is None:
+            return None
+        known = {version.number: version for version in list_versions(connection, home.top.id)}
+        served = ServedModel.of(home, sensors, Trained.load(connection, home.top, number))
+        return cls(served, known[number], known.get(home.top.rejected_version or 0))
+
+    @property
+    def basis(self) -> Basis:
+        return Basis(**self.version.summary["basis"])
+
+    @property
+    def is_established(self) -> bool:
+        """Whether it saw people on enough days for others to be measured against it."""
+        summary = self.version.summary
+        seen = [
+            n for room in (summary, *summary.get("rooms", {}).values()) if (n := room.get("days_in_use")) is not None
+        ]
+        return min(self.basis.span // DAY, max(seen, default=_ESTABLISHED_DAYS)) >= _ESTABLISHED_DAYS
+
+
+def judge(top: Space, trial: Trial, active: Incumbent | None, life: Iterable[Values]) -> Verdict:
+    """life: for each space, what its sensors show of people on each day that the candidate learnt from."""
+    if active is None:
         return Verdict(True, "It is the first model.")
-    if space.pinned:
-        return Verdict(False, f"Version {space.active_version} is pinned.")
-    trial = trials[0]
-    if change := _real_change(trials, hold or trial.before):
-        return Verdict(True, change)
-    if hold and not requested and trial.after.time_since(hold) < ROLLBACK_HOLD:
-        return Verdict(
-            False,
-            f"You went back to version {space.active_version}. It stays for {ROLLBACK_HOLD // DAY} days of readings, "
-            "or until you retrain, add labels or change a setting.",
-        )
-    for trial in trials:
-        if objection := trial.objection():
-            return Verdict(False, objection if trial.name == space.name else f"{trial.name}: {objection}")
-    return Verdict(True, "It passed the check on recent readings and on any labels.")
+    if choice := _users_choice(top, trial.basis, active):
+        return Verdict(False, choice)
+    changes = trial.basis.changes_since(active.basis)
+    if objection := None if active.version.rejected else _objection(trial, active, changes, life):
+        return Verdict(False, f"{objection} {_WAY_OUT}")
+    return Verdict(True, f"The {' and the '.join(changes)} have changed." if changes else "It passed the checks.")
 
 
-def _real_change(trials: list[Trial], before: Basis) -> str | None:
-    """The active model knows nothing of these, so it is no yardstick."""
-    if changes := trials[0].after.changes_since(before):
-        return f"The {' and the '.join(changes)} have changed."
-    added = []
-    for trial in trials:
-        space, readings = trial.active.home.spaces[trial.name], trial.dataset.data.readings
-        unused = trial.candidate.feeds[trial.name].used.keys() - trial.active.feeds[trial.name].used.keys()
-        added += sorted(name for name in unused if _is_new(space, name, readings, before))
-    if added:
-        return f"It also uses {', '.join(added)}."
-    if _was_backfilled(trials, before) or trials[0].after.vectors != before.vectors:
-        return "It has learnt from more history."
+def _users_choice(top: Space, basis: Basis, active: Incumbent) -> str | None:
+    if top.pinned:
+        return f"Version {top.active_version} is pinned."
+    came_from_a_change = active.rejected and Basis(**active.rejected.summary["basis"]).changes_since(active.basis)
+    if top.rejected_version is None or (came_from_a_change and not basis.changes_since(active.basis)):
+        return None
+    return (
+        f"You went back from version {top.rejected_version} to version {top.active_version}. "
+        "It stays until you activate a newer version or resume updates."
+    )
+
+
+def _objection(trial: Trial, active: Incumbent, changes: list[str], life: Iterable[Values]) -> str | None:
+    home, number = trial.candidate.home, active.version.number
+
+    def about(name: str, sentence: str) -> str:
+        return sentence if name in (TOP, home.top.name) else f"{name}: {sentence}"
+
+    if trial.warnings:
+        known = {(old.code, old.key) for old in trial.contradictions_of(active.served)}
+        if new := next((new for new in trial.warnings if (new.code, new.key) not in known), None):
+            return about(new.key, new.message)
+    scores = trial.label_scores(active.served)
+    for name, score in scores.items():
+        if _is_clear(score.active - score.candidate, score):
+            worse = f"It agrees with {score.candidate:.0%} of the {score.labels:,} labels"
+            return about(name, f"{worse}, and version {number} with {score.active:.0%}.")
+    if not active.is_established or set(changes) - {"labels"} or _has_more_to_go_on(trial, active):
+        return None
+    if not changes and (days := _deserted_days(trial.basis.time_since(active.basis), life)):
+        return f"The sensors have shown nobody in the {days} days since version {number} was trained, as on a holiday."
+    if trial.basis.time_since(active.basis) > _OUTDATED or active.version.summary.get("warnings"):
+        return None
+    improved = {name for name, score in scores.items() if _is_clear(score.candidate - score.active, score)}
+    for name, kept in trial.kept(active.served, active.basis.newest).items():
+        if kept < _LEAST_KEPT and name not in improved:
+            differs = f"It reads earlier days very differently from version {number}"
+            return about(name, f"{differs}: it keeps only {kept:.0%} of their occupied or of their empty time.")
     return None
 
 
-def _was_backfilled(trials: list[Trial], before: Basis) -> bool:
-    after, start = trials[0].after, trials[0].dataset.data.start
-    if before.newest is None:
-        return after.newest is not None
-    if start is not None and start > before.newest:
+def _is_clear(lead: float, score: LabelScore) -> bool:
+    return lead >= max(_LABEL_MARGIN, (_FEWEST_LABELS - 0.5) / score.labels)
+
+
+def _has_more_to_go_on(trial: Trial, active: Incumbent) -> bool:
+    """Another sensor, or more of the earlier history. The active version knows nothing of these."""
+    before, after = active.basis, trial.basis
+    if any(feeds.used.keys() - active.served.feeds[name].used.keys() for name, feeds in trial.candidate.feeds.items()):
+        return True
+    if before.newest is None or after.vectors != before.vectors:
+        return True
+    inputs = [series for dataset in trial.datasets.values() for series in dataset.data.readings.values()]
+    starts = [dataset.data.start for dataset in trial.datasets.values() if dataset.data.start is not None]
+    if min(starts, default=before.newest) > before.newest:
         return False
-    newer = sum(int((s.times > before.newest).sum()) for t in trials for s in t.dataset.data.readings.values())
+    newer = sum(int((series.times > before.newest).sum()) for series in inputs)
     return after.readings - newer > _MORE_HISTORY * before.readings
 
 
-def _is_new(space: Space, name: str, readings: Readings, before: Basis) -> bool:
-    """A sensor that had only just arrived was too young to be used."""
-    if lasting_name(space, name) not in before.sensors:
-        return True
-    return name in readings and before.newest is not None and readings[name].times[0] > before.newest - 3 * DAY
+def _deserted_days(since: int, life: Iterable[Values]) -> int | None:
+    """The days since then, if there are several and no sensor of the home has shown people on any."""
+    if (days := -(-since // DAY)) < _ESTABLISHED_DAYS:
+        return None
+    used = [days_in_use(space[:, -days:]) for space in life]
+    return days if 0 in used and not any(used) else None

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from occupancy.model import HomeReadings
 from occupancy.readings import MINUTE, Labels, Times
-from occupancy.spaces.inference.served import ServedModel
-
-States = NDArray[np.int8]  # 1 occupied, 0 empty, -1 no answer
+from occupancy.spaces.review.replay import States
 
 _MOMENTS_A_LABEL = 24
 
@@ -51,13 +48,8 @@ class Truth:
     def labels(self) -> int:
         return len(np.unique(self.label))
 
-    def accuracy(self, states: States | NDArray[np.bool_]) -> float | None:
+    def accuracy(self, states: States) -> float | None:
         """Each label counts once, however long it is. No answer is a wrong answer."""
         if not len(self.times):
             return None
         return float(np.average(states == self.occupied, weights=1 / np.bincount(self.label)[self.label]))
-
-
-def states_of(served: ServedModel, name: str, readings: HomeReadings, times: Times) -> States:
-    said = served.predict(readings, times, [name]) if len(times) else {}
-    return said[name].occupied if said else np.full(len(times), -1, np.int8)
