@@ -50,6 +50,7 @@ def test_a_clock_that_is_behind_the_readings_is_named_instead_of_answering_with_
     answer = office.predict()
     assert (answer["occupied"], answer["flags"]) == (None, ["clock_behind"])
     assert "clock" in answer["reason"]
+    assert "clock_behind" in office.predict(motion="on")["flags"]
     assert "clock" in office.get("/forecast?space=office").json()["reason"]
     assert office.predict(at=iso_time(END - DAY))["occupied"] is not None
     with database_down(office):

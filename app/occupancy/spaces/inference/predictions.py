@@ -94,8 +94,8 @@ def _answer(name: str, question: Question, home: LiveHome, served: ServedModel, 
 
     def answer_of(member: str, overlay: Overlay) -> Row:
         row = _row(served, tracker, member, at, overlay, question.explain)
-        if question.at is None and not overlay:
-            row = _doubted(home, row)
+        if question.at is None:
+            row = _doubted(home, row, has_own_readings=bool(overlay))
         parent = home.spaces[member].space.parent
         return {"space": member, "parent": parent, "at": moment, **row, "model_version": served.version_for(member)}
 
@@ -114,10 +114,12 @@ def _row(served: ServedModel, trackers: HomeTracker, name: str, at: int, overlay
     return tracker.predict(served.key(name), at, feeds.overlay_inputs(overlay), explain)
 
 
-def _doubted(home: LiveHome, row: Row) -> Row:
-    """What the service knows about itself can overturn an answer for the present."""
+def _doubted(home: LiveHome, row: Row, *, has_own_readings: bool) -> Row:
+    """What the service knows of itself overturns an answer for the present, unless the question brought readings."""
     if reason := wrong_clock(home):
-        return no_answer(reason, ["clock_behind"])
-    if home.is_losing_readings and row["occupied"] is False:
-        return no_answer(_NOT_STORED, ["not_stored"])
-    return row
+        flag = "clock_behind"
+    elif home.is_losing_readings and row["occupied"] is False:
+        flag, reason = "not_stored", _NOT_STORED
+    else:
+        return row
+    return row | {"flags": [*row["flags"], flag]} if has_own_readings else no_answer(reason, [flag])
