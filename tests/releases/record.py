@@ -7,18 +7,22 @@ import tempfile
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from occupancy.readings import HOUR, MINUTE, iso_time
 from occupancy.settings import Settings
+from occupancy.simulation import HOMES, history_csv, simulate
 from occupancy.spaces.service import Service
 from occupancy.store.backup import back_up
 from occupancy.store.migrate import migrate
-from tests.releases.stored import RELEASES, ROOM, VECTORS, contents
+from tests.releases.stored import HOME, RELEASES, ROOM, ROOMS, VECTORS, contents
 from tests.support.api import Api
 from tests.support.processes import KEY
 from tests.support.rooms import END, as_csv, room
+
+FLOOR = "Obergeschoss"
 
 
 def fill(api):
@@ -39,7 +43,21 @@ def fill(api):
     rows = "".join(f"{a:.4f},{b:.4f}\n" for a, b in draws[:, :2] / draws[:, 2:])
     api.fit(f"a,b\n{rows}", VECTORS, features="raw")
     api.post("/fit", params={"space": VECTORS})  # left waiting
+    fill_home(api)
     return api.post("/keys", json={"name": "hub"}).json()["key"]
+
+
+def fill_home(api):
+    """Two rooms, one of them on a floor. The override covers one of the moments that are asked about."""
+    run = simulate(HOMES["single"], days=4, end=END)
+    for name, parent in zip(ROOMS, (HOME, FLOOR), strict=True):
+        api.post("/fit", params={"space": name, "parent": parent}, content=history_csv({name: run.readings[name]}))
+    api.patch(f"/spaces/{FLOOR}", json={"parent": HOME})
+    api.fit(b"", HOME, timezone=run.timezone)
+    api.patch("/spaces/kitchen", json={"min_hold_seconds": 120, "max_hold_seconds": 1800, "preference": "energy"})
+    api.patch("/spaces/bedroom/sensors/binary_sensor.bedroom_motion", json={"role": "start"})
+    with patch("occupancy.readings.times.time", time_ns=lambda: (END - 22 * HOUR) * 1_000_000):
+        api.put("/spaces/kitchen/override", json={"occupied": True, "minutes": 30})
 
 
 def record(folder):
@@ -51,8 +69,12 @@ def record(folder):
         migrate(service.database)
         with Api(service) as api:
             api.event_hooks["response"] = [lambda answer: answer.raise_for_status()]
-            expected = {"key": fill(api), "spaces": {name: contents(api, name) for name in (ROOM, VECTORS)}}
+            expected = {
+                "key": fill(api),
+                "spaces": {name: contents(api, name) for name in (ROOM, VECTORS, HOME, *ROOMS)},
+            }
             (folder / "export.zip").write_bytes(api.get(f"/spaces/{ROOM}/export").content)
+            (folder / "home.zip").write_bytes(api.get(f"/spaces/{HOME}/export").content)
         (folder / "expected.json").write_text(json.dumps(expected, ensure_ascii=False) + "\n")
         with (folder / "backup").open("wb") as file:
             back_up(service.database, file, Path(scratch))

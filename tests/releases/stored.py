@@ -10,12 +10,13 @@ from tests.support.rooms import END
 
 RELEASES = Path(__file__).parent
 ROOM, VECTORS = "Büro & Bad", "vectors"
+HOME, ROOMS = "Wohnung", ("kitchen", "bedroom")
 
 _QUESTIONS = {
     ROOM: [{"at": iso_time(END - hours * HOUR + 3 * MINUTE)} for hours in range(0, 90, 3)]
     + [{"at": iso_time(END + 48 * HOUR), "co2": 950, "desk_power": 60, "motion": "on"}],
     VECTORS: [{"a": 3, "b": 0.5}, {"a": 0.5, "b": 3}, {"a": 1, "b": 1}],
-}
+} | {name: [{"at": iso_time(END - hours * HOUR + 3 * MINUTE)} for hours in range(0, 48, 2)] for name in (HOME, *ROOMS)}
 
 
 def contents(api, name):
@@ -24,6 +25,8 @@ def contents(api, name):
     answers = [api.predict(name, version=number, **question) for number in versions for question in _QUESTIONS[name]]
     return {
         "settings": {key: space[key] for key in ("timezone", "readings", "active_version", "pinned")},
+        "steering": {key: space[key] for key in ("parent", "min_hold_seconds", "max_hold_seconds", "preference")},
+        "roles": [sensor["role"] for sensor in space["sensors"]],
         "sensors": [[sensor["name"], sensor["unit"]] for sensor in space["sensors"]],
         "readings": _digest(api.get(f"{path}/readings.csv")),
         "labels": _digest(api.get(f"{path}/labels.csv")),

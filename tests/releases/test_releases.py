@@ -9,7 +9,7 @@ from occupancy.settings import Settings
 from occupancy.spaces.service import Service
 from occupancy.store.backup import restore
 from occupancy.store.migrate import migrate
-from tests.releases.stored import RELEASES, ROOM, VECTORS, contents
+from tests.releases.stored import HOME, RELEASES, ROOM, ROOMS, contents
 from tests.support.api import Api
 from tests.support.processes import KEY
 
@@ -19,10 +19,12 @@ each_release = pytest.mark.parametrize(
 
 
 def assert_whole(api, release, *names):
-    for name in names:
-        expected, found = json.loads((release / "expected.json").read_text())["spaces"][name], contents(api, name)
+    """By default, every space that the release recorded. A later release may show more of a space."""
+    recorded = json.loads((release / "expected.json").read_text())["spaces"]
+    for name in names or recorded:
+        expected, found = recorded[name], contents(api, name)
         assert found.pop("figures") == pytest.approx(expected.pop("figures"), abs=2e-4)
-        assert found == expected
+        assert {key: found[key] for key in expected} == expected
 
 
 def assert_key_works(api, release):
@@ -40,7 +42,7 @@ def test_its_database_opens_whole_and_goes_on(release, tmp_path):
     with closing(Service(Settings(data_dir=tmp_path, database_url=None, api_key=KEY))) as service:
         migrate(service.database)
         with Api(service) as api:
-            assert_whole(api, release, ROOM, VECTORS)
+            assert_whole(api, release)
             assert_key_works(api, release)
             api.run_jobs()
             assert {job["status"] for job in api.get("/jobs").json()["jobs"]} == {"succeeded"}
@@ -53,7 +55,7 @@ def test_its_backup_restores_whole(release, service, tmp_path):
     with (release / "backup").open("rb") as file:
         restore(service.database, file, tmp_path, replace=False)
     with Api(service) as api:
-        assert_whole(api, release, ROOM, VECTORS)
+        assert_whole(api, release)
         assert_key_works(api, release)
 
 
@@ -62,3 +64,6 @@ def test_its_backup_restores_whole(release, service, tmp_path):
 def test_its_export_imports_whole(release, api):
     assert api.post(f"/spaces/{ROOM}/import", content=(release / "export.zip").read_bytes()).status_code == 201
     assert_whole(api, release, ROOM)
+    if (release / "home.zip").exists():
+        assert api.post(f"/spaces/{HOME}/import", content=(release / "home.zip").read_bytes()).status_code == 201
+        assert_whole(api, release, HOME, *ROOMS)
