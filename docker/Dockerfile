@@ -20,7 +20,7 @@ RUN /opt/occupancy/bin/pip install --no-deps . \
     && cd /opt/occupancy/lib/python3*/site-packages \
     && find numpy scipy pyarrow -type d \( -name tests -o -name include \) -prune -exec rm -r {} + \
     && rm -f pyarrow/libarrow_flight.* pyarrow/libarrow_s3.* pyarrow/libarrow_gcs.* pyarrow/libarrow_azure.* \
-    && /opt/occupancy/bin/python -c "import occupancy.formats.arrow_csv, occupancy.mixture.fitting, occupancy.server.application"
+    && /opt/occupancy/bin/python -c "import pyarrow.compute, pyarrow.csv, occupancy.mixture.fitting, occupancy.server.serve"
 
 FROM ${BASE}
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /data occupancy \
