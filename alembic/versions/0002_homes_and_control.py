@@ -16,6 +16,7 @@ def upgrade() -> None:
     _replace_dbos()
     _add_feed_topics()
     _add_controls()
+    _keep_rejections()
     _add_rounds()
     _add_uploads()
 
@@ -81,6 +82,16 @@ def _add_controls() -> None:
         sa.PrimaryKeyConstraint("space_id", "at", name=op.f("pk_answers")),
         sqlite_with_rowid=False,
     )
+
+
+def _keep_rejections() -> None:
+    """A rollback that still holds goes on holding."""
+    op.execute(
+        "UPDATE spaces SET rejected_version = ("
+        "SELECT max(number) FROM versions WHERE space_id = spaces.id AND promoted AND number > spaces.active_version"
+        ") WHERE NOT pinned AND id IN (SELECT space_id FROM upkeep WHERE hold IS NOT NULL)"
+    )
+    op.execute("ALTER TABLE upkeep DROP COLUMN hold")
 
 
 def _add_rounds() -> None:

@@ -19,9 +19,9 @@ from occupancy.spaces.fields import Timestamp, View, timezone_name
 from occupancy.spaces.label_views import AllLabels, LabelView
 from occupancy.spaces.service import Service
 from occupancy.spaces.teaching import Removal
+from occupancy.store.rounds import MAX_QUESTIONS
 
 MAX_LABELS_A_REQUEST = 10_000
-MAX_QUESTIONS = 200
 
 router = APIRouter(tags=["Teaching"])
 

@@ -5,10 +5,11 @@ from pydantic import BaseModel, Field
 
 from occupancy.access.roles import Role
 from occupancy.api.dependencies import SPACE_PATH, Id, PathSpace, TheService, needs
-from occupancy.api.labels import MAX_QUESTIONS, Statement
+from occupancy.api.labels import Statement
 from occupancy.spaces import rounds
 from occupancy.spaces.fields import View
 from occupancy.spaces.rounds import FinishedRound, RoundAnswer, RoundView, UndoneRound
+from occupancy.store.rounds import MAX_QUESTIONS
 
 router = APIRouter(prefix=SPACE_PATH + "/rounds", tags=["Teaching"])
 

@@ -7,6 +7,7 @@ import click
 from occupancy.cli import (
     asking,
     backups,
+    control,
     deleting,
     home_assistant_app,
     hubs,
@@ -14,6 +15,8 @@ from occupancy.cli import (
     models,
     processes,
     spaces,
+    teaching,
+    undoing,
     uploading,
 )
 from occupancy.errors import OccupancyError
@@ -39,7 +42,10 @@ for module in (
     uploading,
     asking,
     spaces,
+    control,
+    teaching,
     models,
+    undoing,
     deleting,
     hubs,
     keys,

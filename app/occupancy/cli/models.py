@@ -63,8 +63,17 @@ def unpin(client: Client, space: str) -> None:
 @space_option
 @with_client
 def rollback(client: Client, space: str) -> None:
-    """Go back to the newest earlier version that has been active."""
+    """Go back to the newest earlier version that has been active. New versions are held back until `resume`."""
     client.show(client.call("POST", space_path(space, "rollback")), _print_active)
+
+
+@click.command()
+@space_option
+@with_client
+def resume(client: Client, space: str) -> None:
+    """After going back to an older version, let new ones take over again."""
+    client.call("DELETE", space_path(space, "rejection"))
+    client.show({"rejected_version": None}, lambda _: click.echo(f"Updates of {space} have resumed."))
 
 
 @click.command()
@@ -107,13 +116,17 @@ def _print_version(version: dict[str, Any]) -> None:
     print_table(("State", "Share", "Occupied", "Level", "Description"), rows)
     for flag in version["flags"]:
         click.echo(f"Warning: {flag['message']}")
+    for warning in version["warnings"]:
+        if ids := warning["labels"]:
+            click.echo(f"These labels of {warning['space']} disagree with its detectors: {' '.join(map(str, ids))}")
 
 
 def _print_comparison(comparison: dict[str, Any]) -> None:
     period = f"From {comparison['start']} to {comparison['end']}"
     rivals = {f"Version {version['version']}": version for version in comparison["versions"]}
-    if len(rivals) > 1:
-        click.echo(f"{period} they agree {comparison['agreement']:.1%} of the time.")
+    if len(rivals) > 1 and comparison["agreement"] is not None:
+        both = f"the time in which both answer, which is {comparison['compared_share']:.0%} of it"
+        click.echo(f"{period} they agree for {comparison['agreement']:.1%} of {both}.")
     else:
         click.echo(f"{period}:")
     if timeout := comparison["motion_timeout"]:
@@ -148,6 +161,8 @@ def _print_jobs(found: list[dict[str, Any]]) -> None:
 def _standing(version: dict[str, Any]) -> str:
     if version["active"]:
         return "pinned" if version["pinned"] else "active"
+    if version["rejected"]:
+        return "rejected"
     return "" if version["promoted"] else "held back"
 
 
@@ -159,4 +174,4 @@ def _percent(share: float | None) -> str:
     return "" if share is None else f"{share:.0%}"
 
 
-COMMANDS = [models, compare, activate, pin, unpin, rollback, jobs, cancel]
+COMMANDS = [models, compare, activate, pin, unpin, rollback, resume, jobs, cancel]

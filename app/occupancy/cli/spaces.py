@@ -47,12 +47,17 @@ def configure(client: Client, space: str, keep_all: bool, yes: bool, **settings:
 @click.option("--rename", "name", help="Another sensor's name merges the two histories.")
 @click.option("--overwrite", is_flag=True, help="In a merge, the later sensor wins where both have a reading.")
 @click.option("--kind", help="Such as motion or co2, or auto.")
+@click.option(
+    "--role",
+    type=click.Choice(["start", "hold", "mask", "auto"]),
+    help="It only starts occupancy, only holds it, or masks motion.",
+)
 @click.option("--exclude/--include", "excluded", default=None, help="An excluded sensor is stored, but never used.")
 @with_client
 def sensor(client: Client, sensor: str, space: str, **fields: Any) -> None:
-    """Rename or exclude a sensor, or set its kind."""
+    """Rename or exclude a sensor, or set its kind or role."""
     changes = {key: value for key, value in fields.items() if value is not None}
-    changes |= {"kind": None} if changes.get("kind") == "auto" else {}
+    changes |= {key: None for key in ("kind", "role") if changes.get(key) == "auto"}
     changed = client.call("PATCH", space_path(space, "sensors", sensor), json=changes)
     client.show(changed, lambda view: _print_sensors([view]))
 

@@ -33,6 +33,7 @@ def read_options(command: Any) -> Any:
 @click.option("--features", type=click.Choice(["activity", "raw"]))
 @click.option("--max-components", type=int)
 @click.option("--seed", type=int)
+@click.option("--replaces", type=int, metavar="ID", help="Undo this earlier upload first, as after a wrong time zone.")
 @click.option("--dry-run", is_flag=True, help="Report on the file, and store nothing.")
 @click.option("--no-wait", is_flag=True, help="Return as soon as the job is queued.")
 @with_client
@@ -90,6 +91,11 @@ def _print_report(report: dict[str, Any]) -> None:
         print_table(("Sensor", *map(str.capitalize, columns[1:])), ([s[c] for c in columns] for s in sensors))
     counts = [f"{report[key]:,} {key}" for key in ("stored", "repeated", "changed", "labels") if report[key]]
     click.echo(f"{report['rows']:,} rows of {report['format']}: {', '.join(counts)}.")
+    if report["first"]:
+        zone = f" Times without an offset were read as {report['timezone']}." if report["timezone"] else ""
+        click.echo(f"The readings run from {report['first']} to {report['last']}.{zone}")
+    if report["id"] and (report["changed"] or report["overlapping"]):
+        click.echo(f"It overlaps stored readings. `occupancy undo upload {report['id']}` puts them back as they were.")
     print_remarks(report)
 
 

@@ -1,7 +1,7 @@
 """A space's model versions."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import ConfigDict, Field
 from sqlalchemy import Connection
@@ -11,6 +11,7 @@ from occupancy.model import TOP, Model
 from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.jobs import FlagView
 from occupancy.spaces.service import Service
+from occupancy.spaces.training.contradictions import Code
 from occupancy.store import versions
 from occupancy.store.labels import list_labels, touching
 from occupancy.store.spaces import Space, find_space, update_space
@@ -28,7 +29,7 @@ class Period(View):
 class VersionWarning(View):
     """Its answers plainly contradict a room's own detectors."""
 
-    code: Literal["always_occupied", "misses_people"]
+    code: Code
     space: str
     message: str
     labels: list[int] = Field(description="The ids of that room's labels that disagree with its detectors.")

@@ -8,6 +8,7 @@ from occupancy.readings import now
 from occupancy.store.tables import rounds
 
 MAX_ROUNDS = 200
+MAX_QUESTIONS = 200
 
 
 @dataclass(frozen=True, slots=True)

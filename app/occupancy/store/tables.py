@@ -246,7 +246,6 @@ upkeep = Table(
     Column("due_at", BigInteger, nullable=False, default=0),
     Column("conditions", JSON, nullable=False, default={}),
     Column("attempt", JSON(none_as_null=True)),
-    Column("hold", JSON(none_as_null=True)),
 )
 
 sign_ins = Table(

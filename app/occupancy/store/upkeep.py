@@ -11,14 +11,13 @@ from occupancy.store.tables import spaces, upkeep
 
 @dataclass(frozen=True, slots=True)
 class Memo:
-    """attempt: the space as its last training found it. hold: as it was when the user went back to an older version."""
+    """attempt: the space as its last training found it."""
 
     attempt: dict[str, Any] | None = None
-    hold: dict[str, Any] | None = None
 
 
 def load_memo(connection: Connection, space_id: int) -> Memo:
-    row = connection.execute(select(upkeep.c.attempt, upkeep.c.hold).where(upkeep.c.space_id == space_id)).first()
+    row = connection.execute(select(upkeep.c.attempt).where(upkeep.c.space_id == space_id)).first()
     return Memo(*row or ())
 
 

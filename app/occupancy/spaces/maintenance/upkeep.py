@@ -68,7 +68,7 @@ def _visit(service: Service, name: str, at: int) -> list[str]:
             _tidy(connection, locked, at)
     if plan.trigger:
         with service.changing_top(name) as (connection, top):
-            # Another worker, an upload or a rollback may have come between.
+            # Another worker or an upload may have come between.
             if top.id == home.top.id and load_memo(connection, top.id) == memo:
                 queue_training(service, connection, top, plan.trigger)
     # A home that has only just gone silent is visited sooner, so that its sensors show as stale.

@@ -1,6 +1,7 @@
 """Notice a version whose answers plainly contradict a room's own detectors, and find the labels behind it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.review.detectors import active_within, activity
 from occupancy.spaces.review.replay import States, pieces, states_of
 from occupancy.spaces.service import Service
+
+Code = Literal["always_occupied", "misses_people"]
 
 _REACTION = 20 * SECOND
 _FEWEST_FIRINGS = 10
@@ -26,7 +29,7 @@ _MOST_LABELS_NAMED = 100
 class Contradiction:
     """key: of the room. moments: one in each of the labels that disagree with its detectors."""
 
-    code: str
+    code: Code
     key: str
     message: str
     moments: list[int]
@@ -44,6 +47,7 @@ def contradictions(
     firings = {name: _firings(activity(served, readings, name, (Kind.MOTION,)), times) for name in rooms}
     asked = np.unique(np.concatenate([times, *firings.values()]))
     found = []
+    code: Code
     for name, states in states_of(served, readings, asked, rooms).items():
         detected = activity(served, readings, name, DETECTORS)
         if message := _misses_people(states[asked.searchsorted(firings[name])]):

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from occupancy.model import TOP
 from occupancy.readings import DAY, Values
 from occupancy.sensors.daily_activity import days_in_use
+from occupancy.sensors.kinds import HEARTBEAT
 from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.inference.trained import Trained
 from occupancy.spaces.training.basis import Basis, HomeSensors
@@ -124,7 +125,7 @@ def _has_more_to_go_on(trial: Trial, active: Incumbent) -> bool:
         return True
     if before.newest is None or after.vectors != before.vectors:
         return True
-    inputs = [series for dataset in trial.datasets.values() for series in dataset.data.readings.values()]
+    inputs = [s for own in trial.datasets.values() for name, s in own.data.readings.items() if name != HEARTBEAT]
     starts = [dataset.data.start for dataset in trial.datasets.values() if dataset.data.start is not None]
     if min(starts, default=before.newest) > before.newest:
         return False

@@ -4,7 +4,8 @@ space.json          the Manifest
 readings/S/P        piece P of sensor S: n int64 steps between times, then n float64 values
 vectors             the rows without times, as float64, row after row
 models/N.json       the model of version N
-rooms/R/            the readings, vectors, models and rooms of its child R, in the same way
+records.json        the overrides, real answers and rounds of questions, since format 2
+rooms/R/            the readings, vectors, models, records and rooms of its child R, in the same way
 """
 
 from typing import Annotated, Any, Literal, Self
@@ -13,19 +14,22 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints, model_
 
 from occupancy.formats import MAX_SENSORS
 from occupancy.model import TOP
+from occupancy.model.controls import Preference, SensorRole
 from occupancy.readings import sensor_name
 from occupancy.readings.names import MAX_NAME_LENGTH
 from occupancy.sensors.kinds import Kind
-from occupancy.spaces.editing import MAX_EXCLUSIONS, MAX_RETENTION_DAYS, Note
+from occupancy.spaces.editing import MAX_EXCLUSIONS, MAX_HOLD_SECONDS, MAX_RETENTION_DAYS, Note
 from occupancy.spaces.fields import timezone_name
 from occupancy.spaces.ingest.report import UploadReport
 from occupancy.spaces.jobs import FlagView
 from occupancy.spaces.layout import MAX_HOME_SPACES
 from occupancy.spaces.teaching import MAX_LABELS
 from occupancy.spaces.training.basis import Basis
+from occupancy.spaces.training.contradictions import Contradiction
+from occupancy.store.labels import Source
 
 FORMAT, FORMAT_VERSION = "occupancy-space", 2
-MANIFEST, VECTORS = "space.json", "vectors"
+MANIFEST, VECTORS, RECORDS = "space.json", "vectors", "records.json"
 PIECE_READINGS = 2**18
 MAX_UNPACKED_BYTES = 4 * 2**30
 EARLIEST_TIME, LATEST_TIME = -(10**13), 10**14  # the years 1653 and 5138
@@ -64,6 +68,10 @@ class SpaceRecord(_Record):
     active_version: Count | None
     pinned: bool
     last_version: Count
+    rejected_version: Count | None = None
+    min_hold_seconds: int | None = Field(None, ge=0, le=MAX_HOLD_SECONDS)
+    max_hold_seconds: int | None = Field(None, ge=0, le=MAX_HOLD_SECONDS)
+    preference: Preference = Preference.BALANCED
 
 
 class SensorRecord(_Record):
@@ -72,6 +80,7 @@ class SensorRecord(_Record):
     units: list[tuple[Time, Text]]
     kind: Kind | None
     excluded: bool
+    role: SensorRole | None = None
     readings: Count
 
 
@@ -87,6 +96,8 @@ class LabelRecord(_Record):
     occupied: bool
     people: float | None = Field(ge=0)
     created_at: Time
+    source: Source = "stated"
+    round: Count | None = None
 
 
 class ExclusionRecord(_Record):
@@ -110,6 +121,7 @@ class RoomSummary(_SpaceSummary):
 
 
 class Summary(_SpaceSummary):
+    warnings: list[Contradiction] = []
     window: tuple[Time, Time] | None
     basis: Basis
     rooms: dict[str, RoomSummary] = {}
@@ -134,6 +146,7 @@ class VersionRecord(_Record):
     summary: Summary
     units: dict[str, str]
     chosen: bool
+    rejected: bool = False
 
 
 class Manifest(_Record):
@@ -143,7 +156,7 @@ class Manifest(_Record):
     format_version: int = FORMAT_VERSION
     name: str
     space: SpaceRecord
-    hold: Basis | None
+    hold: Basis | None = Field(None, exclude=True)  # in format 1, set after the user went back to a version
     sensors: list[SensorRecord] = Field(max_length=MAX_SENSORS)
     vectors: VectorsRecord | None
     labels: list[LabelRecord] = Field(max_length=MAX_LABELS)
@@ -164,4 +177,7 @@ class Manifest(_Record):
             raise ValueError("a version's number is out of range")
         if any(x.start_at > x.end_at for x in self.labels) or any(x.start_at > x.end_at for x in self.exclusions):
             raise ValueError("a period ends before it starts")
+        if self.hold and not self.space.pinned:
+            later = [v.number for v in self.versions if v.promoted and v.number > (self.space.active_version or 0)]
+            self.space.rejected_version = max(later, default=None)
         return self

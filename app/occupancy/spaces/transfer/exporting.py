@@ -18,18 +18,19 @@ from occupancy.spaces.transfer.archive import (
     MANIFEST,
     MAX_UNPACKED_BYTES,
     PIECE_READINGS,
+    RECORDS,
     VECTORS,
     Manifest,
     model_entry,
     piece_entry,
     room_folder,
 )
+from occupancy.spaces.transfer.records import Records
 from occupancy.spaces.transfer.streams import Pieces, prepared
 from occupancy.store.homes import Home, load_home
 from occupancy.store.labels import list_exclusions, list_labels
 from occupancy.store.readings import load_page
 from occupancy.store.sensors import Sensor, load_sensors
-from occupancy.store.upkeep import load_memo
 from occupancy.store.vectors import load_vectors
 from occupancy.store.versions import get_version, list_versions
 
@@ -73,10 +74,10 @@ def _write_space(connection: Connection, home: Home, name: str, archive: ZipFile
     for version in versions:
         _, model = get_version(connection, space, version.number)
         archive.writestr(folder + model_entry(version.number), orjson.dumps(model))
+    archive.writestr(folder + RECORDS, Records.load(connection, space.id).model_dump_json())
     contents = {
         "name": space.name,
         "space": space,
-        "hold": load_memo(connection, space.id).hold,
         "sensors": sensors,
         "vectors": {"names": vectors.names, "units": vectors.units, "rows": len(vectors)} if vectors else None,
         "labels": list_labels(connection, space.id),

@@ -4,8 +4,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import asdict
 from io import BytesIO
+from itertools import groupby
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
@@ -23,11 +23,11 @@ from occupancy.spaces.layout import place
 from occupancy.spaces.service import Service
 from occupancy.spaces.transfer import archive
 from occupancy.spaces.transfer.archive import MAX_UNPACKED_BYTES, PIECE_READINGS, Manifest, SensorRecord, VectorsRecord
+from occupancy.spaces.transfer.records import MAX_RECORDS_BYTES, Records
 from occupancy.store.chunks import merge_into_chunks
 from occupancy.store.labels import add_exclusion, insert_labels
 from occupancy.store.sensors import add_sensor, update_sensor
 from occupancy.store.spaces import get_space, lock_space, update_space
-from occupancy.store.upkeep import remember
 from occupancy.store.vectors import save_vectors
 from occupancy.store.versions import Version, add_version
 
@@ -131,13 +131,17 @@ def _store(connection: Connection, space_id: int, file: _Archive, manifest: Mani
         _store_sensor(connection, space_id, sensor, _pieces(file, index, sensor))
     if manifest.vectors:
         save_vectors(connection, space_id, _vectors(file, manifest.vectors))
-    labels = [(x.start_at, x.end_at, x.occupied, x.people, x.created_at) for x in manifest.labels]
-    insert_labels(connection, space_id, labels)
+    for (source, number), run in groupby(manifest.labels, lambda x: (x.source, x.round)):
+        labels = [(x.start_at, x.end_at, x.occupied, x.people, x.created_at) for x in run]
+        insert_labels(connection, space_id, labels, source=source, round=number)
     for period in manifest.exclusions:
         add_exclusion(connection, space_id, period.start_at, period.end_at, period.note)
     for version in manifest.versions:
         add_version(connection, Version(space_id, **version.model_dump(mode="json")), _model(file, version.number))
-    remember(connection, space_id, hold=asdict(manifest.hold) if manifest.hold else None)
+    if manifest.format_version > 1:
+        with _part(archive.RECORDS):
+            records = Records.model_validate_json(file.read(archive.RECORDS, MAX_RECORDS_BYTES))
+        records.store(connection, space_id)
 
 
 def _store_sensor(connection: Connection, space_id: int, record: SensorRecord, pieces: Iterator[Series]) -> None:
