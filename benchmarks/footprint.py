@@ -10,11 +10,12 @@ from pathlib import Path
 
 from benchmarks.harness import Row, interleaved, run
 from occupancy.readings import now
+from occupancy.worker.loop import IDLE_SECONDS
 from tests.support.processes import Server
 from tests.support.rooms import as_csv, room
 from tests.support.waiting import eventually
 
-_SETTLE_SECONDS = 7  # freed memory goes back to the system every 5 s
+_SETTLE_SECONDS = IDLE_SECONDS + 2  # until the training process has ended, and freed memory has gone back
 _MAPPING = re.compile(r"^\S+-\S+ \S+ (\S+ \S+ \S+).*?^Rss: +(\d+).*?^Anonymous: +(\d+)", re.MULTILINE | re.DOTALL)
 
 
@@ -34,7 +35,7 @@ def measure(quick: bool) -> list[Row]:
             seconds, before = 5 if quick else 30, _cpu_seconds(server)
             time.sleep(seconds)
             share = 100 * (_cpu_seconds(server) - before) / seconds
-            rows.append(Row("CPU of both, idle", share, "% of a core", goal=2))
+            rows.append(Row("CPU, idle", share, "% of a core", goal=2))
             server.stop()
             rows.append(Row("A later start", _start(server), goal=3))
             for shown, arguments, goal in (

@@ -145,6 +145,15 @@ def test_on_a_full_disk_one_can_still_sign_in_revoke_and_delete(small_disk):
             assert api.post("/readings?space=hall", json={"co2": 500}).status_code == 200
 
 
+def test_an_upload_whose_scratch_file_fills_the_disk_is_told_so(small_disk):
+    with Server(small_disk, "--no-worker") as server:
+        body = as_csv(room(days=28).readings)
+        assert server.http.post("/fit", content=body).status_code == 202
+        fill(small_disk)
+        answer = server.http.post("/fit", content=body + body.partition(b"\n")[2] * 8)
+        assert (answer.status_code, "disk is full" in answer.text) == (503, True), answer.text
+
+
 def test_the_server_keeps_a_reserve_that_leaves_room_for_others(small_disk):
     def used():
         return shutil.disk_usage(small_disk).used / 2**20

@@ -1,5 +1,6 @@
 """Every error as an RFC 9457 problem document."""
 
+import errno
 import logging
 from http import HTTPStatus
 from typing import Any
@@ -65,6 +66,8 @@ def problem(error: Exception) -> Response:
         status, detail, headers = error.status_code, _explained(error), error.headers
     elif isinstance(error, RequestValidationError):
         status, detail = 422, describe_invalid(error)
+    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):  # in a scratch file
+        status, detail = 503, "The disk is full, and nothing was stored. Free some room on it, then try again."
     elif isinstance(error, ClientDisconnect):
         status, detail = 400, "The connection closed before the whole body had arrived."
     else:

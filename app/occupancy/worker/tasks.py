@@ -8,6 +8,8 @@ import socket
 import sys
 import threading
 from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from occupancy.errors import UnavailableError
@@ -24,7 +26,8 @@ log = logging.getLogger("occupancy.worker.tasks")
 def main() -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM):  # a terminal or systemd sends them to us too, but the worker decides
         signal.signal(number, signal.SIG_IGN)
-    os.nice(10)  # answers come first
+    with suppress(OSError):  # when memory runs out, Linux should end this process and not the server or the hub
+        Path("/proc/self/oom_score_adj").write_text("800")
     settings = Settings()
     start_logging(settings)
     line, tasks = socket.socket(fileno=sys.stdin.fileno()), queue.SimpleQueue[str]()
@@ -33,6 +36,9 @@ def main() -> NoReturn:
     from occupancy.spaces.service import Service
 
     service = Service(settings)
+    if tasks.empty():  # started ahead of a job, so use the wait
+        import_module("occupancy.mixture.fitting")
+    os.nice(10)  # answers come first
     while True:
         line.send(_run(service, tasks.get()).value)
 
