@@ -29,12 +29,17 @@ def pytest_xdist_auto_num_workers():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """In a parallel run, tests that share their module's servers stay together, and the slow ones start first."""
+    """In a parallel run, tests that share servers with their module stay together, and the slow ones start first."""
     for item in items:
         fixtures = item._fixtureinfo.name2fixturedefs.values()
-        if any(definitions[-1].scope == "module" for definitions in fixtures):
+        if any(_is_shared_setup(definitions[-1]) for definitions in fixtures):
             item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}"))
     items.sort(key=lambda item: item.path.parent.name not in _FOLDERS_WITH_PROCESSES)
+
+
+def _is_shared_setup(fixture):
+    is_of_a_folder = fixture.baseid.startswith("tests/")
+    return fixture.scope == "module" or (fixture.scope == "session" and is_of_a_folder)
 
 
 @pytest.fixture(scope="session")

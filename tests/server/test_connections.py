@@ -82,14 +82,15 @@ def test_the_limit_on_headers_is_for_each_request_and_not_for_bodies(server):
         assert server.http.post("/readings", content=body, headers={"Cookie": "x" * 50_000}).status_code == 200
 
 
-def test_silent_connections_keep_nobody_out_and_end_no_stream(server, connect):
+@pytest.mark.parametrize("sent", [b"", b"POST /session HTTP/1.1\r\nHost: test\r\nContent-Length: 9\r\n\r\n"])
+def test_silent_connections_keep_nobody_out_and_end_no_stream(server, connect, sent):
     stream = connect(server, head("GET /events"))
     assert b"200 OK" in stream.recv(1000)
-    silent = [connect(server) for _ in range(MAX_CONNECTIONS + 20)]
+    silent = [connect(server, sent) for _ in range(MAX_CONNECTIONS + 20)]
     with server.new_client() as http:
-        assert http.post("/readings?space=hall", json={"motion": "on"}).status_code == 200
+        assert http.post(f"/readings?space=hall{len(sent)}", json={"motion": "on"}).status_code == 200
     assert read_to_end(silent[0]) == b""
-    while b"hall" not in (piece := stream.recv(2**16)):
+    while b"hall%d" % len(sent) not in (piece := stream.recv(2**16)):
         assert piece
 
 

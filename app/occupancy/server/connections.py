@@ -28,9 +28,9 @@ class LimitedConnection(HttpToolsProtocol):
         super().connection_made(transport)
         self._request_due = time.monotonic() + FIRST_REQUEST_SECONDS
         if len(self.connections) > MAX_CONNECTIONS:
-            # An idle one makes room, so silent clients cannot keep others out. If all are busy, the new one goes.
-            idle = (other for other in _limited(self.connections) if other is not self and other._is_idle())
-            min(idle, key=lambda other: other._request_due, default=self)._drop()
+            # Another makes room, so that clients without a key cannot keep hubs out. Failing that, the new one goes.
+            spare = (other for other in _limited(self.connections) if other is not self and other._is_spare())
+            min(spare, key=lambda other: other._request_due, default=self)._drop()
 
     def data_received(self, data: bytes) -> None:
         # In slices, because the parser gathers a header of any length before it reports it.
@@ -69,6 +69,9 @@ class LimitedConnection(HttpToolsProtocol):
 
     def _is_idle(self) -> bool:
         return self.cycle is None or self.cycle.response_complete
+
+    def _is_spare(self) -> bool:
+        return self._is_idle() or self.cycle.scope.get("role") is None  # the gate notes a valid key's role
 
     def _drop(self) -> None:
         self.connections.discard(self)
