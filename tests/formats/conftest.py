@@ -1,14 +1,19 @@
-import math
-
 import pytest
 
-from occupancy.formats import arrow_csv, delimited
+from occupancy.formats import delimited, envelope, json_reader, json_text, points, reader, records, tracks
 
 
-@pytest.fixture(params=["python", "arrow"])
-def both_csv_parsers(request, monkeypatch):
-    """Which parser reads a CSV depends on its size, so small examples are put through each."""
-    threshold = 0 if request.param == "arrow" else math.inf
-    monkeypatch.setattr(delimited, "_WORTH_LOADING_ARROW", threshold)
-    monkeypatch.setattr(delimited, "_WORTH_USING_ARROW", threshold)
-    monkeypatch.setattr(arrow_csv, "_FEW", 0)
+@pytest.fixture
+def small_pieces(monkeypatch):
+    """Once it is called, a few kilobytes are read as a large file is: in many pieces, and by way of the disk."""
+
+    def shrink():
+        for module in (envelope, json_reader, json_text):
+            monkeypatch.setattr(module, "CHUNK_BYTES", 2000)
+        for module in (delimited, records):
+            monkeypatch.setattr(module, "PIECE_CELLS", 150)
+        monkeypatch.setattr(points, "_PIECE_ROWS", 20)
+        monkeypatch.setattr(reader, "_MESSAGE_BYTES", 0)
+        monkeypatch.setattr(tracks, "_KEPT_IN_MEMORY", 3000)
+
+    return shrink

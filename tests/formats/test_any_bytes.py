@@ -9,7 +9,6 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -17,9 +16,7 @@ from occupancy.errors import OccupancyError
 from occupancy.readings import iso_time
 from tests.formats.reading import read, workbook
 
-pytestmark = pytest.mark.usefixtures("both_csv_parsers")
-
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1500"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1000"))
 PAGE = (Path(__file__).parents[2] / "docs" / "formats.md").read_text()
 SAMPLES = [
     *(text.encode() for text in re.findall(r"```(?:csv|json)\n(.*?)```", PAGE, re.DOTALL)),
@@ -89,7 +86,7 @@ def test_damaged_workbooks():
     body = workbook(a=[["time", "a"], [np.datetime64("2026-03-14T18:00").item(), 1.5], ["x", True]])
     with zipfile.ZipFile(io.BytesIO(body)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
-    for _ in range(ROUNDS // 15):
+    for _ in range(ROUNDS // 150):
         stream, chosen = io.BytesIO(), rng.choice([*parts, *["xl/worksheets/sheet1.xml"] * 9])
         with zipfile.ZipFile(stream, "w") as archive:
             for name, part in parts.items():

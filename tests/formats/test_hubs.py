@@ -5,9 +5,8 @@ from pathlib import Path
 import pytest
 
 from occupancy.formats import home_assistant, limits, zigbee2mqtt
+from occupancy.sensors.words import word_code
 from tests.formats.reading import contents, ms, read, times, values
-
-pytestmark = pytest.mark.usefixtures("both_csv_parsers")
 
 A, B = "2026-03-14T18:00:00Z", "2026-03-14T18:05:00Z"
 PAGE = (Path(__file__).parents[2] / "docs" / "formats.md").read_text()
@@ -64,7 +63,8 @@ def test_a_state_reads_the_same_alone_as_in_a_history():
     assert {name: row[1:] for name, row in contents(alone).items()} == {
         "sensor.t": (["1.234"], ((ms(A), "°C"),), "temperature"),
         "media_player.tv": (["0.0"], (), None),
-        "device_tracker.phone": (["0.0"], (), None),
+        "device_tracker.phone": ([repr(word_code("Work"))], (), None),
+        "sensor.song": ([repr(word_code("Yesterday"))], (), None),
         "climate.room.current_temperature": (["19.0"], (), None),
         "sensor.gone": (["nan"], (), None),
     }

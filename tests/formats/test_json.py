@@ -5,7 +5,6 @@ import sys
 import pytest
 
 from occupancy.errors import InvalidInputError
-from occupancy.formats import json_text
 from tests.formats.reading import contents, ms, read, times, values
 
 A, B = "2026-03-14T18:00:00Z", "2026-03-14T18:05:00Z"
@@ -70,23 +69,23 @@ def test_invalid_json_is_refused_with_its_position():
 
 @pytest.mark.parametrize("note", ["", "},{", [{"a": 1}, {"b": 2}]])
 @pytest.mark.parametrize("wrapper", [lambda rows: rows, lambda rows: {"readings": rows, "device": "d"}])
-def test_a_long_list_read_in_pieces_equals_one_read_whole(monkeypatch, wrapper, note):
+def test_a_long_list_read_in_pieces_equals_one_read_whole(small_pieces, wrapper, note):
     body = json.dumps(wrapper([{"time": ms(A) + row, "note": note, "a": row} for row in range(300)]))
     whole = read(body)
-    monkeypatch.setattr(json_text, "PIECE_BYTES", 200)
+    small_pieces()
     assert contents(read(body).readings) == contents(whole.readings)
     assert list(values(whole).values()) == [list(range(300))]
 
 
-def test_small_bodies_load_no_heavy_library():
+def test_live_messages_load_no_heavy_library():
     script = """if True:
         import sys
         from occupancy.formats import ReadOptions, read_upload
-        for body in ('{"sensor":"t","value":"1,5","unit":"°C"}', '{"a":1,"b":"x"}', "a,b\\n" + "1,2\\n" * 9999):
-            read_upload(body.encode(), ReadOptions(default_time=1))
-        print({"pyarrow", "pandas", "python_calamine", "dateutil"} & set(sys.modules))
+        for body in ('{"sensor":"t","value":"1,5","unit":"°C"}', '{"a":1,"b":"x"}', '{"time":"2026-03-14","a":1}'):
+            read_upload(body.encode(), ReadOptions(default_time=1, timezone="Europe/Berlin"))
+        print({"pyarrow", "pandas", "python_calamine", "babel", "chardet"} & set(sys.modules))
         read_upload(b"a,b\\n" + b"1,on\\n" * 99999, ReadOptions())
-        print({"pyarrow", "pandas"} & set(sys.modules))
+        print({"pyarrow", "pandas", "babel", "chardet"} & set(sys.modules))
     """
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert printed.splitlines() == ["set()", "{'pyarrow'}"]

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from occupancy.errors import TooLargeError
-from occupancy.formats import MAX_SENSORS, reader, table
+from occupancy.formats import MAX_SENSORS, envelope, table_reader
 from occupancy.formats.limits import MIB
 from tests.formats.reading import read, values, workbook
 
@@ -33,8 +33,8 @@ def with_sheet(rows):
 
 
 def test_gzip_past_the_limit_is_refused_without_being_kept(monkeypatch):
-    monkeypatch.setattr(reader, "MAX_UNPACKED_BYTES", 200 * MIB)
-    body = gzip.compress(b"0" * MIB) * 300
+    monkeypatch.setattr(envelope, "MAX_UNPACKED_BYTES", 200 * MIB)
+    body = gzip.compress(b" " * (MIB - 1) + b"\n") * 300
 
     def refuse():
         with pytest.raises(TooLargeError, match="unpacked"):
@@ -51,10 +51,12 @@ def test_gzip_past_the_limit_is_refused_without_being_kept(monkeypatch):
         (json.dumps({f"s{n}": 1 for n in range(5000)}), "columns"),
         (json.dumps({f"s{n}": 1 for n in range(MAX_SENSORS + 1)}), "sensors"),
         ("a," * MIB, "one line"),
+        (f"time,a\n{AT},1\n{AT}," + "1" * (MIB + 1) + f"\n{AT},1\n", "one line"),
+        ('{"a": 1}\n{"a": "' + "1" * 2 * MIB + '"}\n', "one line"),
         ("[" * 100_000, "nested"),
         ('{"a":' * 40 + "1" + "}" * 40, "nested"),
         ('{"history":' * 1000 + "1" + "}" * 1000, "nested"),
-        ("[" + "[]," * 5_000_000 + "[]]", "JSON values"),
+        ("[" + "[]," * 5_000_000 + "[]]", "memory"),
         (with_sheet('<row r="1"><c r="A1"><v>1</v></c></row><row><c r="ZZ1048576"><v>1</v></c></row>'), "cells"),
         (with_sheet("<row>" + "<c><v>1</v></c>" * 900 + "</row><row r = '999999'><c><v>1</v></c></row>"), "cells"),
         (with_sheet('<row><c r="A1"><v>1</v></c><c t="n" r="XFD1"><v>1</v></c></row>'), "columns"),
@@ -72,7 +74,7 @@ def test_a_body_past_a_limit_is_refused(body, cause):
     ids=["csv", "json", "xlsx"],
 )
 def test_the_limit_on_rows_holds_in_each_format(monkeypatch, body):
-    monkeypatch.setattr(table, "MAX_ROWS", 10)
+    monkeypatch.setattr(table_reader, "MAX_ROWS", 10)
     with pytest.raises(TooLargeError, match="10 rows"):
         read(body)
 

@@ -7,7 +7,6 @@ from tests.formats.reading import ms, read, times, values
 EXPORTS = Path(__file__).parents[3] / "shared" / "exports"
 pytestmark = [
     pytest.mark.skipif(not EXPORTS.is_dir(), reason="other people's exports, in ../shared, are not here"),
-    pytest.mark.usefixtures("both_csv_parsers"),
 ]
 
 

@@ -14,7 +14,6 @@ from occupancy.readings.units import unit_name
 from tests.formats.reading import contents, read, values
 from tests.formats.writers import WRITERS
 
-pytestmark = pytest.mark.usefixtures("both_csv_parsers")
 seeded = settings(
     max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -7,9 +7,8 @@ import pytest
 
 from occupancy.errors import InvalidInputError
 from occupancy.formats import NO_TIME, read_value
+from occupancy.sensors.words import word_code
 from tests.formats.reading import contents, ms, read, times, values, workbook
-
-pytestmark = pytest.mark.usefixtures("both_csv_parsers")
 
 A, B = "2026-03-14T18:00:00Z", "2026-03-14T18:05:00Z"
 CLEAN = f"timestamp,Küche (°C),motion\n{A},21.5,on\n{B},-0.25,off\n"
@@ -126,7 +125,8 @@ def test_other_numbers_or_the_option_settle_the_decimal_mark(cells, options, exp
         ("sensor,value\na,1\n", "no times"),
         ("year,month,day,a\n2026,3,14,1\n", "separate columns"),
         (CLEAN.replace("\n", ""), "--data-binary"),
-        (" \n", "empty"),
+        (" \n", "^This file is empty"),
+        ("", "^This file is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
         (gzip.compress(CLEAN.encode())[:-9], "gzip"),
         (workbook(a=[["time", "x"]])[:900], "damaged"),
@@ -165,7 +165,7 @@ def test_a_replaced_reading_is_reported():
 
 def test_the_option_names_an_unnamed_sensor():
     assert values(read(f"time,value\n{A},5\n", sensor="Hall CO2")) == {"hall_co2": [5]}
-    assert "Give sensor" in read(f"time,value\n{A},5\n").notes[0]
+    assert "does not name its sensor" in read(f"time,value\n{A},5\n").notes[0]
 
 
 def test_rows_without_times_are_vectors_or_take_the_default_time():
@@ -255,3 +255,8 @@ def test_a_table_of_times_alone_is_read_only_where_that_is_enough(body):
     assert (upload.row_times.tolist(), upload.readings) == ([ms(B), NO_TIME, ms(A)], {})
     with pytest.raises(InvalidInputError, match="no usable reading"):
         read(body)
+
+
+def test_words_are_states_of_a_sensor_but_a_column_of_remarks_is_none():
+    rows = "".join(f"{ms(A) + row},{word},checked\n" for row, word in enumerate(["off", "small", "small", "small"]))
+    assert values(read("time,radar,remarks\n" + rows)) == {"radar": [0, *[word_code("small")] * 3]}

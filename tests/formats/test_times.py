@@ -8,8 +8,6 @@ from occupancy.formats import NO_TIME, ReadOptions, read_time
 from occupancy.readings import HOUR, MINUTE
 from tests.formats.reading import ms, read, times, values
 
-pytestmark = pytest.mark.usefixtures("both_csv_parsers")
-
 AT = ms("2026-03-14T18:05:00Z")
 
 
@@ -151,3 +149,84 @@ def test_a_time_in_the_future_is_skipped():
 def test_an_unknown_option_value_is_refused(option):
     with pytest.raises(InvalidInputError, match=next(iter(option))):
         ReadOptions(**option)
+
+
+@pytest.mark.parametrize(
+    "day",
+    [
+        "14. März 2026",
+        "Samstag, 14. Mrz. 2026",
+        "sam. 14 mars 2026",
+        "14 de marzo de 2026",
+        "14 maart 2026",
+        "14 marca 2026",
+        "14. maaliskuuta 2026",
+        "14 марта 2026 г.",
+        "2026. március 14.",
+        "March 14th, 2026",
+    ],
+)
+def test_a_month_may_be_named_in_another_language(day):
+    assert times(read(table([f"{day} 19:05"]), timezone="Europe/Berlin"), "a") == [AT]
+
+
+def test_a_name_that_is_two_months_is_not_guessed():
+    with pytest.raises(InvalidInputError, match="not a valid time"):
+        read_time("14 listopada 2026 19:05")  # November in Polish, October in Croatian
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Date,ISO8601,a\n2026-03-14 14:05:00,2026-03-14T18:05:00Z,1\n",
+        "Date,Time,epoch,a\n14.03.2026,14:05,1773511500,1\n",
+        "timestamp,Time (UTC),a\n2026-03-14 14:05,2026-03-14 18:05,1\n",
+        "timestamp,local time,a\n2026-03-14T18:05:00Z,2026-03-14 14:05,1\n",
+    ],
+)
+def test_an_exact_column_wins_over_a_local_one_and_gives_the_offset(body):
+    upload = read(body)
+    assert (values(upload), times(upload, "a"), upload.skipped) == ({"a": [1]}, [AT], [])
+    assert upload.home_zone == "Etc/GMT+4"
+
+
+def test_another_time_in_the_row_is_not_taken_for_its_exact_one():
+    assert times(read("time,seen,a\n2026-03-14 18:05,2026-03-14T11:11:11Z,1\n"), "a") == [AT]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Time (Europe/Berlin),a\n2026-03-14 19:05,1\n",
+        "Time (CET),a\n2026-03-14 19:05,1\n",
+        "# Time zone: Europe/Berlin\ntime,a\n2026-03-14 19:05,1\n",
+        "time,timezone,a\n2026-03-14 19:05,Europe/Berlin,1\n",
+        "time,a\n2026-03-14T19:05[Europe/Berlin],1\n",
+        '{"timezone": "Europe/Berlin", "readings": [{"time": "2026-03-14 19:05", "a": 1}]}',
+    ],
+)
+def test_a_zone_that_the_file_names_is_used(body):
+    upload = read(body)
+    assert (times(upload, "a"), list(upload.readings), upload.notes) == ([AT], ["a"], [])
+    assert upload.read_in == upload.home_zone == "Europe/Berlin"
+
+
+@pytest.mark.parametrize("offset", ["+01:00", "CET", "UTC+1"])
+def test_a_column_may_give_each_row_its_offset(offset):
+    upload = read(f"date,time,tz,a\n2026-03-14,19:05,{offset},1\n")
+    assert (times(upload, "a"), upload.home_zone) == ([AT], "Etc/GMT-1")
+
+
+@pytest.mark.parametrize(
+    ("cells", "zone"),
+    [
+        (["2026-03-14T18:05:00Z"], None),
+        (["2026-03-14 18:05"], None),
+        (["2026-03-14T18:05:00-05:00"], "Etc/GMT+5"),
+        (["2026-03-14T18:05:00+05:30"], "Asia/Calcutta"),
+        (["2026-03-28T18:05:00+01:00", "2026-03-29T18:05:00+02:00"], "Europe/Berlin"),
+        (["2026-03-28T18:05:00Z", "2026-03-29T18:05:00+01:00"], "Europe/London"),
+    ],
+)
+def test_the_offsets_of_the_times_give_a_zone_for_the_home(cells, zone):
+    assert read(table(cells)).home_zone == zone

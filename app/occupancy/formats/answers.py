@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from occupancy.formats.options import ReadOptions
-from occupancy.formats.table import BLANK, Column, Mask, Table
-from occupancy.formats.time_column import read_times
+from occupancy.formats.table import Column, Mask, Table
+from occupancy.formats.time_column import TimeReader
+from occupancy.formats.time_layout import time_layout
+from occupancy.formats.tracks import Tracks
 from occupancy.formats.upload import NO_TIME, quoted
-from occupancy.formats.value_column import read_values
-from occupancy.readings import Labels, Readings, Series, Times, sensor_name
+from occupancy.formats.value_column import ValueReader
+from occupancy.readings import Labels, Readings, Times, sensor_name
 from occupancy.readings.labels import DATE_ALONE
 
 LABEL_COLUMNS = ("start", "end", "occupied", "count")
@@ -22,7 +23,7 @@ _LEVELS = {"empty": 0, "low": 1, "medium": 2, "high": 3}
 
 def holds_labels(table: Table) -> bool:
     position = _label_positions(table)
-    needed = {"start", "occupied"} if table.format in ("csv", "xlsx") else set(LABEL_COLUMNS[:3])
+    needed = {"start", "occupied"} if table.format in ("csv", "xlsx", "frame") else set(LABEL_COLUMNS[:3])
     # Beside a single time, another column may be a sensor. No sensor's readings have a start and an end.
     only_labels = "end" in position or position.keys() <= {*LABEL_COLUMNS, *_REMARKS}
     return len(position) == len(_positions(table)) and needed <= position.keys() and only_labels
@@ -32,53 +33,60 @@ def holds_predictions(table: Table) -> bool:
     return {"occupied", "probability", "cluster_probability"} <= _positions(table).keys()
 
 
-def read_labels(table: Table, options: ReadOptions, filled: Mask) -> tuple[Labels, Times]:
+def label_times(table: Table) -> list[int]:
+    """The column of starts and that of ends, which may be the same."""
     position = _label_positions(table)
+    return [position["start"], position.get("end", position["start"])]
+
+
+def read_labels(table: Table, times: TimeReader, values: ValueReader, filled: Mask) -> tuple[Labels, Times]:
+    position, (start, end) = _label_positions(table), label_times(table)
     for name in sorted(position.keys() - {*LABEL_COLUMNS, ""}):
         table.report.note(f"The table was read as labels, without its column {quoted(table.header[position[name]])}.")
-    position.setdefault("end", position["start"])
-    starts = read_times(table, position["start"], options, filled)
-    has_end = table.columns[position["end"]].codes != BLANK
-    # A period may end in the future, as a holiday does.
-    end_options = ReadOptions(timezone=options.timezone, date_order=options.date_order)
-    ends = np.where(has_end, read_times(table, position["end"], end_options, has_end), starts)
-    columns = read_values(table, [position[name] for name in LABEL_COLUMNS[2:] if name in position], options)
-    occupied = columns[position["occupied"]]
-    counts = np.full(len(table), np.nan)
-    valid = (starts != NO_TIME) & (ends != NO_TIME)
-    is_date = {name: _dates_alone(table.columns[position[name]]) for name in ("start", "end")}
+    ends = starts = times.read(table, time_layout(table, (start,), others=False), filled)
+    has_end = table.columns[end].filled
+    if end != start:
+        ends = np.where(
+            has_end, times.read(table, time_layout(table, (end,), others=False), has_end, is_end=True), starts
+        )
+    occupied, counts = values.read(table, position["occupied"]), np.full(len(table), np.nan)
+    is_flag = occupied.readable & np.isin(occupied.values, (0, 1))
     checks = [
-        (_DATE_ALONE, ~is_date["end"], "end"),
-        (_DATE_ALONE, has_end | ~is_date["start"], "start"),
-        ("the label ends before it starts", ends >= starts, "end"),
-        ("occupied is neither true nor false", occupied.readable & np.isin(occupied.values, (0, 1)), "occupied"),
+        (_DATE_ALONE, ~_dates_alone(table.columns[end]), end),
+        (_DATE_ALONE, has_end | ~_dates_alone(table.columns[start]), start),
+        ("the label ends before it starts", times.in_order(starts, ends), end),
+        ("occupied is neither true nor false", is_flag, position["occupied"]),
     ]
     if "count" in position:
-        column = columns[position["count"]]
+        column = values.read(table, position["count"])
         counts = np.where(column.readable, column.values, np.nan)
         agrees = np.isnan(counts) | ((counts >= 0) & ((counts > 0) == (occupied.values == 1)))
-        sound = (column.readable | (column.codes == BLANK)) & agrees
-        checks.append(("the count is not a number that agrees with occupied", sound, "count"))
-    for reason, passed, name in checks:
-        table.skip(reason, valid & ~passed, position[name])
+        sound = (column.readable | ~table.columns[position["count"]].filled) & agrees
+        checks.append(("the count is not a number that agrees with occupied", sound, position["count"]))
+    valid = (starts != NO_TIME) & (ends != NO_TIME)
+    for reason, passed, index in checks:
+        table.skip(reason, valid & ~passed, index)
         valid &= passed
     return Labels.of(starts, ends, occupied.values == 1, counts).take(valid), np.where(valid, starts, NO_TIME)
 
 
-def read_predictions(table: Table, options: ReadOptions, times: Times) -> Readings:
+def add_predictions(table: Table, values: ValueReader, times: Times, tracks: Tracks) -> None:
     """The names get a prefix, so that they cannot overwrite a real sensor called `occupied` or `count`."""
-    position = _positions(table)
-    indices = {name: position[name] for name in PREDICTED_NUMBERS if name in position}
-    columns = read_values(table, list(indices.values()), options)
-    values = {name: np.where(columns[at].readable, columns[at].values, np.nan) for name, at in indices.items()}
+    position, timed = _positions(table), times != NO_TIME
+    columns = {name: values.read(table, position[name]) for name in PREDICTED_NUMBERS if name in position}
+    numbers = {name: np.where(column.readable, column.values, np.nan) for name, column in columns.items()}
     if "level" in position:
         levels = table.columns[position["level"]]
-        values["level"] = np.array([_LEVELS.get(text.lower(), np.nan) for text in levels.texts])[levels.codes]
-    timed = times != NO_TIME
+        numbers["level"] = np.array([_LEVELS.get(text.lower(), np.nan) for text in levels.texts])[levels.codes]
+    for name, column in numbers.items() if timed.any() else ():
+        tracks.add("", f"prediction.{name}", times[timed], column[timed], [(0, "")]).device_class = "prediction"
+
+
+def without_empty_predictions(readings: Readings) -> Readings:
     return {
-        f"prediction.{name}": Series.of(times[timed], column[timed], device_class="prediction")
-        for name, column in values.items()
-        if timed.any() and (name == "occupied" or not np.isnan(column).all())
+        name: series
+        for name, series in readings.items()
+        if series.device_class != "prediction" or name == "prediction.occupied" or not np.isnan(series.values).all()
     }
 
 

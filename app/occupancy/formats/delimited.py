@@ -1,154 +1,182 @@
-"""CSV and its kin, in UTF-8: any of four delimiters, and rows of uneven length."""
+"""CSV and its kin: four delimiters or aligned columns, rows of uneven length, and stray quotes. Arrow parses them."""
 
 import csv
-import io
 import re
-import sys
-from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 from occupancy.formats.header_row import SEARCHED_ROWS, Header, find_header, missing_header
-from occupancy.formats.headings import Role, has_role
-from occupancy.formats.limits import MAX_COLUMNS, MAX_LINE_BYTES, MAX_ROWS, MIB, check_limit
-from occupancy.formats.moments import parse_moment
+from occupancy.formats.headings import holds_words
+from occupancy.formats.limits import MAX_COLUMNS, Budget, check_limit
+from occupancy.formats.moments import is_moment
 from occupancy.formats.options import ReadOptions
-from occupancy.formats.table import Table, TableBuilder
-from occupancy.formats.upload import Report, quoted
+from occupancy.formats.table import PIECE_CELLS, Column, Table
+from occupancy.formats.upload import quoted
 
-_DELIMITERS = ",;\t|"
-_BLOCK_BYTES = 2 * MIB
 _MAX_CELL_LINES = 20
-# Arrow takes 55 MiB to load, which the pieces that hubs send do not repay. Once loaded, it wins much sooner.
-_WORTH_LOADING_ARROW = 300 * 1024
-_WORTH_USING_ARROW = 16 * 1024
-_BATCH_ROWS = 1000
 _TOO_LONG = "the row has more cells than the header; a decimal comma or a comma in a name needs quotes"
+_TOO_SHORT = "the row has fewer cells than the header, and spaces do not show which is missing"
 _FILLED_LINE = re.compile(rb"[^\s,;|]")
+_QUOTED_COMMA = re.compile(rb'"[-0-9.]+,[0-9]')
+# Ways to turn columns that are parted by white space into ones parted by single tabs.
+_MARGINS, _GAPS = (rb"(?m)^[ \t]+|(?<![ \t])[ \t]+$", b""), (rb"[ \t]+", b"\t")
+_WITHIN_TIMES = (rb"(?i)(?<=\d)\t(?=\d\d?:\d\d|[ap]m\b|[-+]\d\d:?00\b)", b" ")
+_SPACINGS = ((_MARGINS, (rb"[ \t]{2,}", b"\t")), (_MARGINS, _GAPS, _WITHIN_TIMES), (_MARGINS, _GAPS))
 
 
-def read_delimited(text: bytes, options: ReadOptions) -> Table:
-    if b"\n" not in text[:MAX_LINE_BYTES]:
-        text = text.replace(b"\r", b"\n")
-    check_limit(text.count(b"\n") if len(text) > MAX_ROWS else 0, MAX_ROWS, "rows")
-    first = _FILLED_LINE.search(text)
-    start = text.rfind(b"\n", 0, first.start()) + 1 if first else 0
-    lines = _first_lines(text, start)
-    delimiter, header, line_count = _dialect(lines)
-    first_row = text.count(b"\n", 0, start) + line_count + 1
-    start += sum(map(len, lines[:line_count]))
+@dataclass(frozen=True, slots=True)
+class _Dialect:
+    delimiter: str
+    spacing: tuple[tuple[bytes, bytes], ...] = ()
 
-    builder, report, unread_rows = TableBuilder(header), Report(), array("i")
-    for block in _blocks(text, start):
-        if len(text) > (_WORTH_USING_ARROW if "pyarrow" in sys.modules else _WORTH_LOADING_ARROW):
-            from occupancy.formats import arrow_csv
+    def tidied(self, block: bytes) -> bytes:
+        if b' "' in block and not self.spacing:
+            return re.sub(b'(%s) +(?=")' % re.escape(self.delimiter.encode()), rb"\1", block)
+        return reduce(lambda text, change: re.sub(change[0], change[1], text), self.spacing, block)
 
-            if arrow_csv.add_block(builder, block, delimiter, options):
+
+def delimited_pieces(
+    blocks: Iterable[bytes], options: ReadOptions, budget: Budget, first_row: int = 1
+) -> Iterator[Table]:
+    """Each block is parsed alone, which bounds both memory and the reach of a stray quote."""
+    header = None
+    for block in blocks:
+        if header is None:
+            if (filled := _FILLED_LINE.search(block)) is None:
+                first_row += block.count(b"\n")
                 continue
-        rows = _rows(block.decode(errors="replace"), delimiter)
-        while batch := list(islice(rows, _BATCH_ROWS)):
-            if set(map(len, batch)) != {len(header)}:
-                # A short row is padded. In a long one, nothing shows which cell is the extra one.
-                for at, row in enumerate(batch):
-                    if "".join(row[len(header) :]).strip():
-                        line = first_row + builder.rows + at
-                        report.skip(_TOO_LONG, 1, f"row {line}: {quoted(delimiter.join(row[:30]))}")
-                        unread_rows.append(builder.rows + at)
-                        row.clear()
-                    batch[at] = row[: len(header)] + [""] * (len(header) - len(row))
-            builder.add_batch(batch)
-    table = builder.build("csv")
-    table.first_row, table.delimiter, table.report = first_row, delimiter, report
-    table.unread_rows = unread_rows
-    return table
+            start = block.rfind(b"\n", 0, filled.start()) + 1
+            dialect, header = _dialect(block[start:].split(b"\n", SEARCHED_ROWS)[:-1], budget)
+            first_row += block.count(b"\n", 0, start) + header.first_data_row
+            block = block[start:].split(b"\n", header.first_data_row)[-1]
+        budget.spend(len(block) * len(dialect.spacing))
+        for part in _cut(dialect.tidied(block), PIECE_CELLS // (len(header.names) + 3)):
+            table = Table("csv", list(header.names), [], first_row, dialect.delimiter, zone=header.zone)
+            _fill(table, part, bool(dialect.spacing), header.has_remarks, options, budget)
+            first_row += len(table)
+            yield table
 
 
-def _first_lines(text: bytes, start: int) -> list[bytes]:
-    head = text[start : start + MAX_LINE_BYTES]
-    lines = list(islice(io.BytesIO(head), SEARCHED_ROWS))
-    if sum(map(len, lines)) == MAX_LINE_BYTES:
-        check_limit(len(lines.pop()) + 1, MAX_LINE_BYTES, "bytes in one line")  # the last one was cut
-    return lines
-
-
-def _dialect(lines: list[bytes]) -> tuple[str, list[str], int]:
-    """The delimiter, the column names, and the number of lines before the data."""
-    texts = [line.decode(errors="replace") for line in lines]
-    head = "".join(texts)
-    found: list[tuple[tuple[bool, bool, bool, int, int], str, Header, list[list[str]], list[int]]] = []
-    for delimiter in [each for each in _DELIMITERS if each in head] or [","]:
-        reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True)
-        rows, ends = [], []
-        try:
+def _dialect(lines: list[bytes], budget: Budget) -> tuple[_Dialect, Header]:
+    """The way of splitting the first lines that gives the best header, with rows like it below."""
+    head, found, complete = b"\n".join(lines), list[tuple[tuple[int, ...], _Dialect, Header]](), False
+    plain = [_Dialect(each) for each in ",;\t|" if each.encode() in head] or [_Dialect(",")]
+    for dialect in (*plain, *(_Dialect("\t", spacing) for spacing in _SPACINGS)):
+        # Tabs that fit only some rows may be aligned ones.
+        fitting = {each.delimiter for merit, each, _ in found if merit[0]}
+        if dialect.spacing and fitting and (complete or fitting != {"\t"} or dialect.spacing != _SPACINGS[0]):
+            break
+        budget.spend(10 * len(head))
+        reader = csv.reader(dialect.tidied(head).decode().split("\n"), delimiter=dialect.delimiter)
+        rows, ends = [], [0]
+        with suppress(csv.Error):  # the header may well be above the damage
             for row in reader:
-                rows.append(row)
+                rows.append(row[: MAX_COLUMNS + 1])
                 ends.append(reader.line_num)
-        except csv.Error:
-            pass  # the header may well be above the damage
         check_limit(min(map(len, rows), default=0), MAX_COLUMNS, "columns")
         if header := find_header(rows):
-            width = len(header.names)
-            alike = sum(len(row) == width for row in rows[header.first_data_row :])
-            merit = (width > 1 and alike > 0, header.merit[0], width > 1, alike, width)
-            found.append((merit, delimiter, header, rows, ends))
+            width, data = len(header.names), [row for row in rows[header.first_data_row :] if any(row)]
+            alike = sum(len(row) == width or (header.has_remarks and len(row) > width) for row in data)
+            complete = width > 1 and alike >= 0.9 * len(data) and all(header.names[1:])
+            # White space parts columns only if that gives a table of times: a name or a value may hold spaces too.
+            if not dialect.spacing or (complete and any(map(_starts_timed, data[:3]))):
+                merit = (width > 1 and alike > 0, header.is_named, width > 1, alike, width)
+                found.append((merit, dialect, header._replace(first_data_row=ends[header.first_data_row])))
     if not found:
         raise missing_header()
-    _, delimiter, header, rows, ends = max(found, key=lambda each: each[0])
-    data = [row for row in rows[header.first_data_row :] if any(row)]
-    is_title = len(header.names) == 1 and not has_role(header.names[0], Role.TIME)
-    if is_title and any(parse_moment(re.split("[,;\t|]", row[0])[0]) for row in data[:3]):
-        raise missing_header()
-    names = ["", *header.names] if _has_row_names(header.names, data) else header.names
-    return delimiter, names, ends[header.first_data_row - 1]
+    _, dialect, header = max(found, key=lambda each: each[0])
+    check_limit(len(header.names), MAX_COLUMNS, "columns")
+    return dialect, header
 
 
-def _has_row_names(names: list[str], rows: list[list[str]]) -> bool:
-    """R writes a number before each row, with no heading for it. A decimal comma also gives one cell too many."""
-    if not rows or any(len(row) != len(names) + 1 or not row[0].strip().isdigit() for row in rows):
-        return False
-    if has_role(names[0], Role.TIME):
-        return all(len(row[0]) < 9 for row in rows)
-    return any(row[-1].strip() for row in rows) and [row[0] for row in rows] == [str(n + 1) for n in range(len(rows))]
+def _starts_timed(row: list[str]) -> bool:
+    return any(is_moment(cell) or (len(cell) >= 10 and cell[:10].isdecimal()) for cell in row[:4])
 
 
-def _blocks(text: bytes, start: int) -> Iterator[bytes]:
-    """Whole lines. Each block is parsed alone, which bounds both memory and the reach of a stray quote."""
-    while start < len(text):
-        end = text.find(b"\n", start + _BLOCK_BYTES) + 1 or len(text)
-        check_limit(end - start - _BLOCK_BYTES, MAX_LINE_BYTES, "bytes in one line")
-        yield text[start:end]
-        start = end
+def _cut(block: bytes, rows: int) -> Iterator[bytes]:
+    """Short rows under a wide header are many more cells than they are bytes."""
+    if block.count(b"\n") > rows and (middle := block.rfind(b"\n", 0, len(block) // 2) + 1 or block.find(b"\n") + 1):
+        yield from _cut(block[:middle], rows)
+        yield from _cut(block[middle:], rows)
+    elif block:
+        yield block
 
 
-def _rows(block: str, delimiter: str) -> Iterator[list[str]]:
-    """A quoted cell may span a few lines, unless that would swallow rows: then its quote is a stray one."""
-    lines = io.StringIO(block.replace("\r\r\n", "\n"), newline="").readlines()
-    done = 0
+def _fill(table: Table, block: bytes, spaced: bool, has_remarks: bool, options: ReadOptions, budget: Budget) -> None:
+    from occupancy.formats.arrow_columns import column_of
 
-    def unread() -> Iterator[str]:
-        at = done
-        while at < len(lines) and at - done < _MAX_CELL_LINES:
-            yield lines[at]
-            at += 1
+    mark, width = table.delimiter.encode(), len(table.header)
+    # Home Assistant's rows are mostly shorter than its header, and all alike.
+    parsed, uneven = _parse(block, mark, width if spaced else min(block.count(mark, 0, block.find(b"\n")) + 1, width))
+    if parsed is None or uneven or (b'"' in block and parsed.num_rows != block.count(b"\n")):
+        lines = _with_closed_quotes(block.split(b"\n")[:-1], mark) if b'"' in block else block.split(b"\n")[:-1]
+        budget.spend(200 * len(lines) + len(block))
+        unread = table.unread_rows = []
+        for row, cells in _parse(b"\n".join([*lines, b""]), mark, width)[1].items():
+            line = mark.join(lines[row].split(mark)[:width]) if has_remarks else lines[row].rstrip(mark + b" ")
+            missing = width - min(cells, width) if has_remarks else width - cells + lines[row].count(mark, len(line))
+            if missing < 0 or (missing and spaced):  # nothing shows which cell is the odd one
+                example = f"row {table.first_row + row}: {quoted(lines[row].decode())}"
+                table.report.skip(_TOO_LONG if missing < 0 else _TOO_SHORT, 1, example)
+                unread.append(row)
+                line, missing = b"", width - 1
+            lines[row] = line + mark * missing
+        parsed = _parse(b"\n".join([*lines, b""]), mark, width)[0]
+    has_no_commas = mark == b"," and not (b'"' in block and _QUOTED_COMMA.search(block))
+    point_is_decimal = options.decimal_mark == "." or (has_no_commas and options.decimal_mark is None)
+    for heading, cells in zip(table.header, parsed.columns, strict=False):
+        array = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+        table.columns.append(column_of(array, holds_words(heading), point_is_decimal))
+    table.columns += [Column.blank(parsed.num_rows) for _ in table.header[len(table.columns) :]]
 
-    while done < len(lines):
-        start, reader = done, csv.reader(unread(), delimiter=delimiter, skipinitialspace=True)
-        with suppress(csv.Error):  # a cell past the csv module's size limit
-            for row in reader:
-                end = start + reader.line_num
-                if end - done > 1 and _swallows_rows(lines[done:end], delimiter):
-                    break
-                done = end
-                yield row
-        if done < len(lines):
-            yield [cell.strip('"\r\n') for cell in lines[done].split(delimiter, MAX_COLUMNS)]
-            done += 1
+
+def _parse(block: bytes, mark: bytes, width: int) -> tuple[Any, dict[int, int]]:
+    """The rows of this width as texts, and the number of cells in each other row."""
+    import pyarrow as pa  # type: ignore[import-untyped]
+    from pyarrow import csv as arrow_csv
+
+    names, uneven = list(map(str, range(width))), {}
+
+    def note(row: Any) -> str:
+        uneven[row.number - 1] = row.actual_columns
+        return "skip"
+
+    try:
+        return arrow_csv.read_csv(
+            pa.BufferReader(block),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
+            arrow_csv.ParseOptions(
+                delimiter=mark.decode(),
+                quote_char=b'"' in block and '"',
+                ignore_empty_lines=False,
+                invalid_row_handler=note,
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+            ),
+        ), uneven
+    except pa.ArrowInvalid:
+        return None, uneven
 
 
-def _swallows_rows(lines: list[str], delimiter: str) -> bool:
-    if len(lines) == _MAX_CELL_LINES or sum(line.count('"') for line in lines) % 2:
-        return True
-    return any(parse_moment(cell) for line in lines[1:] for cell in line.split(delimiter, 4)[:4]) and all(
-        line.count(delimiter) == lines[0].count(delimiter) for line in lines
-    )
+def _with_closed_quotes(lines: list[bytes], mark: bytes) -> list[bytes]:
+    """One line a row. A quoted cell may span a few lines, unless that would swallow rows: then its quote is stray."""
+    cell = rb'(?:"(?:[^"]|"")*+"|(?!"))[^%s]*+' % re.escape(mark)
+    is_closed = re.compile(rb"%s(?:%s%s)*+" % (cell, re.escape(mark), cell)).fullmatch
+    rows, at = [], 0
+    while at < len(lines):
+        line, end = lines[at], at + 1
+        if b'"' in line and not is_closed(line):
+            ends = range(at + 2, min(at + _MAX_CELL_LINES, len(lines)) + 1)
+            end = next((end for end in ends if is_closed(b" ".join(lines[at:end]))), at + 1)
+            cells = [each.decode().split(mark.decode()) for each in lines[at:end]]
+            if end == at + 1 or (len(set(map(len, cells))) == 1 and any(map(_starts_timed, cells[1:]))):
+                line, end = line.replace(b'"', b""), at + 1
+            else:
+                line = b" ".join(lines[at:end])
+        rows.append(line)
+        at = end
+    return rows

@@ -20,6 +20,7 @@ class Role(Enum):
     DEVICE_CLASS = auto()
     PLACE = auto()
     ROW_NUMBER = auto()
+    ZONE = auto()
 
 
 # Without case, accents or punctuation. Where a table has two of one role, the earlier word wins.
@@ -36,11 +37,19 @@ _WORDS = {
     Role.DEVICE_CLASS: "deviceclass",
     Role.PLACE: "room space location area raum",
     Role.ROW_NUMBER: "index idx row rownumber rowid id no nr unnamed0 entryid",
+    Role.ZONE: "timezone tz utcoffset tzoffset zeitzone",
 }
 _ROLES = {word: (role, rank) for role, words in _WORDS.items() for rank, word in enumerate(words.split())}
-_ZONE = re.compile(r"(?<![a-z])(?:utc|gmt)(?![a-z]) ?(?:([-+]\d\d?):?(\d\d)?)?", re.IGNORECASE)
 _BRACKETED = re.compile(r"(.*?\S)[\s_]*[(\[]([^\[\]()]*(?:\(A\))?)[)\]]")
 _TRAILING_UNIT = re.compile(r"(.*?[^\s,/])(?: in|,| /)? ?(°\s?[CF]|%|(?<= )(?:ppm|ppb|lx|kWh|kW|dB|dBA|hPa))")
+
+# A thermostat's mode and set point follow our own answer, so only what it measures is kept.
+_MEASURED_ATTRIBUTES = {
+    "climate": "current_temperature",
+    "water_heater": "current_temperature",
+    "humidifier": "current_humidity",
+}
+THERMOSTAT_NOTE = "Of a thermostat or humidifier, only the temperature or humidity that it measures is kept."
 
 # A spreadsheet runs a cell that starts with one of these, and in some countries starts a new cell at a semicolon.
 _NEEDS_QUOTE = re.compile(r"""(^|[;\t\r\n])(?=[=+\-@'"\s])""")
@@ -66,15 +75,9 @@ def has_role(heading: str, *roles: Role) -> bool:
     return role is not None and role[0] in roles
 
 
-def zone_in(heading: str) -> str | None:
-    """The time zone in a heading such as `Time (UTC)` or `Date Time, GMT-05:00`."""
-    match = _ZONE.search(heading)
-    if match is None:
-        return None
-    if not match[1]:
-        return "UTC"
-    # Zones of a fixed offset exist for whole hours, and are named with the opposite sign.
-    return f"Etc/GMT{-int(match[1]):+d}" if match[2] in (None, "00") and -12 <= int(match[1]) <= 14 else None
+def holds_words(heading: str) -> bool:
+    """Such a column's `007` is not 7."""
+    return has_role(heading, Role.SENSOR, Role.DEVICE, Role.UNIT, Role.DEVICE_CLASS, Role.PLACE, Role.QUANTITY)
 
 
 @lru_cache(maxsize=4096)
@@ -111,3 +114,14 @@ def escape(text: str) -> str:
 
 def unescape(text: str) -> str:
     return _QUOTE.sub(r"\1", text)
+
+
+@lru_cache(maxsize=1024)
+def plain_word(text: str) -> str:
+    """A cell's unit, device class or room. Empty if it has none."""
+    return "" if text.lower() in ("null", "none", "nan") else "".join(filter(str.isprintable, unescape(text)[:64]))
+
+
+def measured_attribute(entity_id: str) -> str | None:
+    domain, _, rest = entity_id.lower().partition(".")
+    return _MEASURED_ATTRIBUTES.get(domain) if rest and "." not in rest else None

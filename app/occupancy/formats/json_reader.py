@@ -1,65 +1,90 @@
 """Telling the shapes of JSON apart."""
 
-from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 from occupancy.errors import InvalidInputError
 from occupancy.formats import home_assistant, json_text, openhab, zigbee2mqtt
+from occupancy.formats.envelope import CHUNK_BYTES, Chunks
 from occupancy.formats.headings import Role, has_role, role_of
-from occupancy.formats.limits import MAX_COLUMNS, MAX_JSON_TREE_BYTES, check_limit, too_deep
-from occupancy.formats.moments import parse_moment
+from occupancy.formats.limits import MAX_COLUMNS, Budget, check_limit, too_deep
+from occupancy.formats.moments import is_moment
 from occupancy.formats.options import ReadOptions
-from occupancy.formats.records import Record, read_batches, read_records
-from occupancy.formats.upload import Report, Upload
+from occupancy.formats.records import Batches, Record, read_batches, read_records
+from occupancy.formats.upload import Upload
+from occupancy.formats.zones import zone_in
 
 _LIST_KEYS = ("readings", "records", "rows", "data")
 
 
-def read_json(text: bytes, options: ReadOptions) -> Upload:
-    try:
-        return _read_text(text, options)
-    except RecursionError:
-        raise too_deep() from None
-    except OverflowError:
-        raise InvalidInputError("The JSON holds a whole number of more than 308 digits. Remove it.") from None
-
-
-def _read_text(text: bytes, options: ReadOptions) -> Upload:
+def read_message(text: bytes, options: ReadOptions) -> Upload:
+    """JSON so short that it needs no budget."""
     if json_text.is_lines(text):
-        report = Report()
-        upload = _read_pieces(json_text.line_batches(text, report), len(text), "json-lines", options)
-        upload.skipped.extend(report.skips.values())
-        return upload
-    if len(text) > json_text.PIECE_BYTES:
-        try:
-            return _read_pieces(json_text.list_batches(text), len(text), "json", options)
-        except json_text.NotInPiecesError:
-            pass
-    return read_document(json_text.parse(text), "json", options)
+        return read_json([text].__iter__, text, options, Budget(limited=False))
+    try:
+        return _read_document(json_text.parse(text), "json", options)
+    except (RecursionError, OverflowError) as error:
+        raise _beyond_python(error) from None
 
 
-def read_document(document: Any, format: str, options: ReadOptions) -> Upload:
+def read_json(text: Chunks, head: bytes, options: ReadOptions, budget: Budget) -> Upload:
+    try:
+        if json_text.is_lines(head):
+            return _read_pieces(lambda: json_text.line_batches(text(), budget), text, "json-lines", options, budget)
+        if len(head) > CHUNK_BYTES // 4:
+            held = budget.held
+            try:
+                nested = json_text.is_list_of_lists(head)
+                return _read_pieces(
+                    lambda: json_text.list_batches(text(), budget), text, "json", options, budget, nested
+                )
+            except json_text.NotInPiecesError:
+                budget.hold(held - budget.held)
+        _hold_whole(text, budget)
+        return _read_document(json_text.parse(b"".join(text())), "json", options)
+    except (RecursionError, OverflowError) as error:
+        raise _beyond_python(error) from None
+
+
+def _beyond_python(error: Exception) -> Exception:
+    if isinstance(error, RecursionError):
+        return too_deep()
+    return InvalidInputError("The JSON holds a whole number of more than 308 digits. Remove it.")
+
+
+def _hold_whole(text: Chunks, budget: Budget) -> None:
+    for chunk in text():
+        budget.hold(json_text.memory_for(chunk))
+
+
+def _read_document(document: Any, format: str, options: ReadOptions, zone: str | None = None) -> Upload:
     for read_hub in (openhab.read_document, home_assistant.read_document, zigbee2mqtt.read_document):
         if upload := read_hub(document, options):
             return upload
     if isinstance(document, list):
-        return read_records(_from_rows(document), format, options)
+        return read_records(_from_rows(document), format, options, zone)
     if not isinstance(document, dict):
         raise InvalidInputError('The JSON holds no readings. Send an object such as {"co2": 612}, or a list of them.')
     if not any(isinstance(value, list | dict) for value in document.values()):
         return read_records([document], format, options)
+    zone = next((zone_in(str(value)) for key, value in document.items() if has_role(key, Role.ZONE)), None)
     records = _unwrapped(document)
-    return read_records([document], format, options) if records is None else read_document(records, format, options)
+    return (
+        read_records([document], format, options) if records is None else _read_document(records, format, options, zone)
+    )
 
 
-def _read_pieces(batches: Iterator[list[Any]], size: int, format: str, options: ReadOptions) -> Upload:
-    first = next(batches)
-    record = next(filter(None, first), None)
-    if home_assistant.is_state(record) or openhab.is_item(record) or zigbee2mqtt.is_message(record, options):
-        check_limit(size, MAX_JSON_TREE_BYTES, "bytes of JSON that is not a plain list of records")
-        return read_document([each for batch in chain([first], batches) for each in batch if each], format, options)
-    return read_batches(chain([first], batches), format, options)
+def _read_pieces(
+    batches: Batches, text: Chunks, format: str, options: ReadOptions, budget: Budget, nested: bool = False
+) -> Upload:
+    record = next(filter(None, next(iter(batches()), ())), None)
+    if home_assistant.is_history(record) if nested else home_assistant.is_state(record):
+        return home_assistant.read_batches(lambda: (list(filter(None, batch)) for batch in batches()), nested, options)
+    if nested:
+        raise json_text.NotInPiecesError
+    if openhab.is_item(record) or zigbee2mqtt.is_message(record, options):
+        _hold_whole(text, budget)
+        return _read_document([each for batch in batches() for each in batch if each], format, options)
+    return read_batches(batches, format, options)
 
 
 def _from_rows(rows: list[Any]) -> list[Any]:
@@ -67,7 +92,7 @@ def _from_rows(rows: list[Any]) -> list[Any]:
     if not rows or not isinstance(rows[0], list):
         return rows
     check_limit(len(rows[0]), MAX_COLUMNS, "columns")
-    if all(isinstance(cell, str) and not parse_moment(cell) for cell in rows[0]):
+    if all(isinstance(cell, str) and not is_moment(cell) for cell in rows[0]):
         names, rows = rows[0], rows[1:]
     else:
         names = [str(index) for index in range(len(rows[0]))]
@@ -111,7 +136,7 @@ def _from_index(document: dict[str, Record]) -> list[Record] | None:
 
 
 def _is_index(key: str) -> bool:
-    return key.isdigit() or parse_moment(key) is not None
+    return key.isdigit() or is_moment(key)
 
 
 def _describes_rows(key: str) -> bool:

@@ -2,18 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
 
 from pydantic_core import from_json
 
 from occupancy.errors import InvalidInputError
-from occupancy.formats.limits import MAX_JSON_TREE_BYTES, MAX_JSON_TREE_VALUES, MAX_LINE_BYTES, check_limit, too_deep
-from occupancy.formats.upload import Report, quoted
+from occupancy.formats.envelope import CHUNK_BYTES, whole_lines
+from occupancy.formats.limits import Budget, too_deep
 
-PIECE_BYTES = 128 * 1024
-_MAX_PIECE_BYTES = 8 * PIECE_BYTES
-_LIST_START = re.compile(rb'\s*(\{\s*"(?:readings|records|rows|data)"\s*:\s*)?\[(?=\s*\{)')
+_LIST_START = re.compile(rb'\s*(\{\s*"(?:readings|records|rows|data)"\s*:\s*)?\[(\s*\[)?(?=\s*\{)')
 _BETWEEN_RECORDS = re.compile(rb"\}\s*(,)\s*\{")
 _TWO_LINES = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\S")
 
@@ -25,55 +25,66 @@ class NotInPiecesError(Exception):
 def parse(text: bytes) -> Any:
     """NaN, which Python writes, is taken although JSON has no such word."""
     try:
-        if len(text) <= _MAX_PIECE_BYTES:
-            return from_json(text)
-        check_limit(len(text), MAX_JSON_TREE_BYTES, "bytes of JSON that is not a plain list of records")
-        check_limit(sum(map(text.count, (b",", b"[", b"{"))), MAX_JSON_TREE_VALUES, "JSON values")
         # The hook is Python code, so other requests get their turn during a long parse.
-        return json.loads(text, object_hook=lambda record: record)
+        return from_json(text) if len(text) <= CHUNK_BYTES else json.loads(text, object_hook=lambda record: record)
     except ValueError as error:
         if str(error).startswith("recursion limit"):
             raise too_deep() from None
-        raise InvalidInputError(f"The body is not valid JSON in UTF-8: {error}.") from None
+        raise InvalidInputError(f"This is not valid JSON: {error}.") from None
 
 
-def is_lines(text: bytes) -> bool:
-    return (b"\n" in text or b"\r" in text) and _TWO_LINES.match(text) is not None
+def memory_for(text: bytes) -> int:
+    """About the most that this JSON takes while it is parsed and read."""
+    return 4 * len(text) + 80 * (text.count(b",") + text.count(b"[")) + 250 * text.count(b"{")
 
 
-def line_batches(text: bytes, report: Report) -> Iterator[list[Any]]:
-    """A damaged line is reported, and stands as an empty record so that later rows keep their numbers."""
-    start = number = 0
-    while start < len(text):
-        end = text.find(b"\n", start + PIECE_BYTES) + 1 or len(text)
-        check_limit(end - start - PIECE_BYTES, MAX_LINE_BYTES, "bytes in one line")
-        lines = text[start:end].splitlines()
-        yield [_line(line, row, report) for row, line in enumerate(lines, number + 1)]
-        start, number = end, number + len(lines)
+def is_lines(head: bytes) -> bool:
+    return (b"\n" in head or b"\r" in head) and _TWO_LINES.match(head) is not None
 
 
-def _line(line: bytes, number: int, report: Report) -> Any:
+def is_list_of_lists(head: bytes) -> bool:
+    return bool((opening := _LIST_START.match(head)) and opening[2])
+
+
+def line_batches(chunks: Iterable[bytes], budget: Budget) -> Iterator[list[Any]]:
+    """A damaged line stays as its bytes."""
+    for block in whole_lines(chunks):
+        lines, records = block.split(b"\n")[:-1], None
+        budget.spend(memory_for(block) // 15 + 10 * len(lines))
+        with suppress(ValueError):
+            records = from_json(b"[" + b",".join(lines) + b"]")
+        if records is None or len(records) != len(lines):
+            budget.spend(60 * len(lines))
+            records = list(map(_line, lines))
+        yield records
+
+
+def _line(line: bytes) -> Any:
     try:
-        return from_json(line)
+        return from_json(line) if line.strip() else {}
     except ValueError:
-        if line.strip():
-            report.skip("the line is not valid JSON", 1, f"row {number}: {quoted(line.decode(errors='replace'))}")
-        return {}
+        return line
 
 
-def list_batches(text: bytes) -> Iterator[list[Any]]:
+def list_batches(chunks: Iterator[bytes], budget: Budget) -> Iterator[list[Any]]:
     """A cut inside a string or a nested list leaves invalid JSON, so a piece that parses was cut between records."""
-    opening = _LIST_START.match(text)
-    if opening is None:
+    text = next(chunks)
+    if (opening := _LIST_START.match(text)) is None or (opening[1] and opening[2]):
         raise NotInPiecesError
-    start = opening.end()
-    try:
-        while cut := _BETWEEN_RECORDS.search(text, start + PIECE_BYTES, start + _MAX_PIECE_BYTES):
-            yield from_json(b"[" + text[start : cut.start(1)] + b"]")
-            start = cut.end(1)
-        if len(text) - start > _MAX_PIECE_BYTES:
+    before, after = (b"[[", b"]]") if opening[2] else (b"[", b"]")
+    text = text[opening.end() :]
+    for chunk in chain(chunks, [b""]):
+        budget.spend(memory_for(text) // 15)
+        cuts = _BETWEEN_RECORDS.finditer(text, max(len(text) - CHUNK_BYTES // 16, 0)) if chunk else iter(())
+        for cut in islice(cuts, 5):
+            with suppress(ValueError):
+                batch, text = from_json(before + text[: cut.start(1)] + after), text[cut.end(1) :]
+                yield batch
+                break
+        if len(text := text + chunk) > 3 * CHUNK_BYTES:
             raise NotInPiecesError
-        rest = from_json(text[: opening.end()] + text[start:])
+    try:
+        rest = from_json(opening[0] + text)
     except ValueError:
         raise NotInPiecesError from None
     if opening[1] and len(rest) > 1:

@@ -1,17 +1,19 @@
-"""Which column holds what."""
+"""Which column holds what, as far as the headings say."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 
 from occupancy.formats.headings import Role, role_of
+from occupancy.formats.time_layout import TimeLayout
 
 
 @dataclass(frozen=True, slots=True)
 class Layout:
     """Column indices. A long table has `names` and one `value`; a wide one has a sensor in each of `measures`.
 
-    times: every column that is named like a time, best first.
+    times: every column that is named like a time, best first. `when` says how they make a row's time.
     names: the columns that together name a row's sensor or, in a wide table, its device.
+    until: in a log of spells, where each one ends. Without a value or measures, a row says only that it was on.
     """
 
     times: tuple[int, ...]
@@ -22,9 +24,11 @@ class Layout:
     place: int | None
     measures: tuple[int, ...]
     others: tuple[int, ...]
+    when: TimeLayout | None = None
+    until: TimeLayout | None = None
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def layout_of(header: tuple[str, ...]) -> Layout:
     roles = {index: role for index, heading in enumerate(header) if (role := role_of(heading))}
     ranked = sorted(roles, key=lambda index: roles[index][1])
@@ -32,8 +36,7 @@ def layout_of(header: tuple[str, ...]) -> Layout:
     first = {role: indices[0] if indices else None for role, indices in having.items()}
     plain = [index for index, heading in enumerate(header) if index not in roles and heading.strip()]
 
-    value = first[Role.VALUE]
-    sensor = having[Role.SENSOR][:1]
+    value, sensor = first[Role.VALUE], having[Role.SENSOR][:1]
     is_entity = bool(sensor) and roles[sensor[0]][1] == 0  # an entity id is whole by itself
     names = sensor if is_entity else having[Role.DEVICE][:1] + sensor
     if value is not None:
@@ -47,13 +50,5 @@ def layout_of(header: tuple[str, ...]) -> Layout:
         measures, others = [], plain + having[Role.VALUE][1:]
     else:
         value, measures, others = None, sorted(plain + having[Role.VALUE] + having[Role.QUANTITY]), []
-    return Layout(
-        times=tuple(having[Role.TIME]),
-        names=tuple(names),
-        value=value,
-        unit=first[Role.UNIT],
-        device_class=first[Role.DEVICE_CLASS],
-        place=first[Role.PLACE],
-        measures=tuple(measures),
-        others=tuple(others),
-    )
+    described = first[Role.UNIT], first[Role.DEVICE_CLASS], first[Role.PLACE]
+    return Layout(tuple(having[Role.TIME]), tuple(names), value, *described, tuple(measures), tuple(others))

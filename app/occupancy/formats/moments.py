@@ -1,112 +1,54 @@
-"""One cell as a time. What depends on the rest of the column, the order of day and month, is left open."""
+"""Texts as times. What depends on the rest of the file, the order of day and month, is left open."""
 
+import calendar
 import re
-from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from functools import cache, lru_cache
+from typing import Any
 
-from occupancy.readings import DAY, HOUR, MINUTE, SECOND
+import numpy as np
 
-ByOrder: TypeAlias = tuple[int | None, int | None, int | None]  # read as dmy, mdy and ymd
+from occupancy.formats.zones import EPOCH, MILLISECOND, abbreviations
+from occupancy.readings import DAY, HOUR, MINUTE, Times
 
 END_OF_TIME = 253_402_128_000_000  # 9999-12-30, so that any offset can still be applied
-EPOCH = datetime(1970, 1, 1)  # noqa: DTZ001 - the origin of wall-clock times
-_UTC_EPOCH = EPOCH.replace(tzinfo=UTC)
-MILLISECOND = timedelta(milliseconds=1)
+NO_OFFSET = UNREAD = -(1 << 58)  # a few of these can be added, and stay negative
 # Seconds, and milli-, micro- and nanoseconds: their ranges between 1979 and 2286 do not overlap.
 EPOCH_UNITS = [(per_second, 3e8 * per_second, 1e10 * per_second) for per_second in (1, 1e3, 1e6, 1e9)]
-
-_CLOCK = (
-    r"(?P<hour>\d{1,2})(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?|(?=\s*[ap]))"
-    r"\s*(?:(?P<half>[ap])\.?\s?m\.?|uhr)?"
-    r"(?:\s*(?P<utc>z|utc|gmt)?\s*(?:(?P<sign>[-+ ])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?)?)"
-    r"(?:\s*\[[\w/+-]+\]|\s*\([\w ]+\)|\s+(?P<zone>[a-z]{3,5}))?"
-)
-_CLOCK_ALONE = re.compile(_CLOCK, re.IGNORECASE | re.ASCII)
-_DATE_AND_CLOCK = re.compile(r"(\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}|\d{8})\.?(?:(?:[Tt_ ]|, | - )(.+))?", re.ASCII)
-_BASIC_ISO = re.compile(r"^(\d{8}T\d\d)(\d\d)(\d\d)", re.ASCII)
-_WORDS_AND_CLOCK = re.compile(r"(.*?[A-Za-z]{3}.*?),?(?: at)?(?:[ T](\d\d?:\d\d.*?)( (?:19|20)\d\d)?)?", re.ASCII)
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_WORDED_DATE = re.compile(
-    rf"(?:[a-z]{{3,9}}\.?,? )?(?:\d\d?[a-z]*[-/. ]*{_MONTH}|{_MONTH}[-/. ]+\d\d?[a-z]*)[-/., ]+\d{{2,4}}",
-    re.IGNORECASE | re.ASCII,
-)
 ISO_LOCAL = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?"
-ISO_OFFSET = r"(?:Z|[-+]\d\d:\d\d)"
-_ISO = re.compile(f"{ISO_LOCAL}{ISO_OFFSET}?", re.ASCII)
-# Only abbreviations that mean one offset everywhere. CST, IST and BST do not.
-_ZONE_HOURS = {"utc": 0, "gmt": 0, "wet": 0, "west": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3}
-_ZONE_HOURS |= {"est": -5, "edt": -4, "mst": -7, "mdt": -6, "pdt": -7, "jst": 9, "aest": 10, "aedt": 11}
+ISO_INSTANT = ISO_LOCAL + r"(?:Z|[-+]\d\d:\d\d)"
 
-
-class Moment(NamedTuple):
-    """Milliseconds since 1970: in UTC if the text gave an offset, and otherwise on the local clock."""
-
-    by_order: ByOrder
-    has_offset: bool
-
-
-def parse_iso(text: str) -> tuple[int, bool] | None:
-    """The quick way for the usual form: the time, and whether it has an offset."""
-    if _ISO.fullmatch(text) is None:
-        return None
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        return None
-    has_offset = moment.tzinfo is not None
-    return (moment - (_UTC_EPOCH if has_offset else EPOCH)) // MILLISECOND, has_offset
+_INSTANTS = re.compile(rf"(?:{ISO_INSTANT}\n)++", re.ASCII)
+_BASIC_ISO = re.compile(r"^(\d{8}T\d\d)(\d\d)(\d\d)")
+_CLOCK = r"([0-9]{1,2})(?:[:.h]([0-9]{2})(?:[:.]([0-9]{2}(?:[.,][0-9]+)?))?|(?=\s*[ap]\.?\s?m))(.*?)"
+_CLOCK_ALONE = re.compile(_CLOCK, re.IGNORECASE)
+# Its groups are a date, the hour, minute and second, what follows them, and a year that comes last.
+_MOMENT = re.compile(
+    r"""["']?([0-9]{1,4}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]{1,4}|[0-9]{8}|(?=[^:]*[^\W\d_]{3})[^:]+?)\.?"""
+    rf"""(?:(?:[T_]|,?\s+(?:-\s+)?){_CLOCK}(\s(?:19|20)[0-9]{{2}})?)?["']?""",
+    re.IGNORECASE,
+)
+_AFTER_CLOCK = re.compile(
+    r"\s*(?:([ap])\.?\s?m\.?|uhr)?\s*?(z|utc|gmt)?\s*(?:([-+ ])(\d\d?)(?::?(\d\d))?)?"
+    r"(?:\s*\[[\w/+-]+\]|\s*\([\w ]+\)|\s+[a-z]+/[\w/+-]+|\s+([a-z]{3,5}))?",
+    re.IGNORECASE,
+)
+_WORDED_DATE = re.compile(
+    r"(?:\w{2,13}\W+){0,2}?(?:(\d\d?|\d{4})(?:st|nd|rd|th|er|º)?\W*(?:de |d’|of )?([^\W\d_]{3,})"
+    r"|([^\W\d_]{3,})\W+(\d\d?)[a-z]{0,2})\W+(?:del? )?(\d{1,4})(?:\W+[^\W\d_]{1,4}){0,2}\W*"
+)
+_LANGUAGES = "bg ca cs da de el es et fi fr hr hu it lt lv nb nl pl pt ro ru sk sl sv tr uk"
 
 
 def parse_instant(text: str) -> int | None:
     """An ISO time with an offset, which means the same in any file."""
-    iso = parse_iso(text)
-    return iso[0] if iso and iso[1] and 0 <= iso[0] < END_OF_TIME else None
-
-
-def parse_moment(text: str) -> Moment | None:
-    if len(text) > 80:
-        return None
-    plain = _BASIC_ISO.sub(r"\1:\2:\3", " ".join(text.strip("\"'").split()))
-    if match := _DATE_AND_CLOCK.fullmatch(plain):
-        days, clock = _numeric_date(match[1]), parse_clock(match[2] or "0:00")
-    elif match := _WORDS_AND_CLOCK.fullmatch(plain):
-        days, clock = _worded_date(match[1] + (match[3] or "")), parse_clock(match[2] or "0:00")
-    else:
-        return None
-    if clock is None or days == (None, None, None):
-        return None
-    dmy, mdy, ymd = (None if day is None else day + clock[0] for day in days)
-    return Moment((dmy, mdy, ymd), clock[1])
-
-
-def parse_day(text: str) -> ByOrder:
-    """The midnight of a date that is all digits."""
-    match = _DATE_AND_CLOCK.fullmatch(text.removesuffix(","))
-    return _numeric_date(match[1]) if match and not match[2] else (None, None, None)
-
-
-@lru_cache(maxsize=2048)
-def parse_clock(text: str) -> tuple[int, bool] | None:
-    """Milliseconds after midnight, less any offset, and whether there was one."""
-    match = _CLOCK_ALONE.fullmatch(text) if len(text) < 60 else None
-    if match is None:
-        return None
-    hour, minute, second = int(match["hour"]), int(match["minute"] or 0), int(match["second"] or 0)
-    if match["half"]:
-        if hour > 12:
-            return None
-        hour = hour % 12 + (12 if match["half"] in "pP" else 0)
-    elapsed = hour * HOUR + minute * MINUTE + second * SECOND + int((match["fraction"] or "")[:3].ljust(3, "0"))
-    if minute > 59 or second > 60 or elapsed > DAY:
-        return None
-    if match["hours"]:
-        offset = int(match["hours"]) * HOUR + int(match["minutes"] or 0) * MINUTE
-        return (elapsed + (offset if match["sign"] == "-" else -offset), True) if offset <= 14 * HOUR else None
-    if match["zone"]:
-        hours = _ZONE_HOURS.get(match["zone"].lower())
-        return None if hours is None else (elapsed - hours * HOUR, True)
-    return elapsed, bool(match["utc"])
+    if _INSTANTS.fullmatch(text + "\n"):
+        with suppress(ValueError):
+            at = (datetime.fromisoformat(text) - EPOCH.replace(tzinfo=UTC)) // MILLISECOND
+            return at if 0 <= at < END_OF_TIME else None
+    return None
 
 
 def epoch_time(number: float) -> int | None:
@@ -116,39 +58,109 @@ def epoch_time(number: float) -> int | None:
     return None
 
 
-@lru_cache(maxsize=2048)
-def _numeric_date(text: str) -> ByOrder:
-    parts = re.findall(r"\d+", text) if len(text) != 8 or not text.isdigit() else [text[:4], text[4:6], text[6:]]
-    first, middle, last = map(int, parts)
-    if len(parts[0]) == 4:
-        day = _midnight(first, middle, last)
-        return day, day, day
-    if len(parts[2]) == 4:
-        return _midnight(last, middle, first), _midnight(last, first, middle), None
-    if len(parts[2]) != 2:
-        return None, None, None
-    year = last + (2000 if last < 70 else 1900)
-    return _midnight(year, middle, first), _midnight(year, first, middle), _midnight(2000 + first, middle, last)
+def is_moment(text: str) -> bool:
+    day, hour, _, _, rest, year = _parts(text)
+    return bool(day) and max(_midnights((day, year))) > UNREAD and _hour((hour, rest))[0] > UNREAD
+
+
+def is_clock(text: str) -> bool:
+    match = _CLOCK_ALONE.fullmatch(text[:60])
+    return match is not None and _hour((match[1], match[4]))[0] > UNREAD
+
+
+def offset_in(text: str) -> int | None:
+    _, hour, _, _, rest, _ = _parts(text)
+    offset = _hour((hour, rest))[1]
+    return None if offset == NO_OFFSET else offset
+
+
+def parse_moments(texts: Sequence[str]) -> tuple[Times, np.ndarray]:
+    """(3, n) times, read as dmy, mdy and ymd and negative for none; and (n,) which of them lack an offset."""
+    if _INSTANTS.fullmatch("\n".join(texts) + "\n"):
+        with suppress(ValueError):
+            seconds = np.fromiter(map(datetime.timestamp, map(datetime.fromisoformat, texts)), np.float64, len(texts))
+            return np.tile(np.round(seconds * 1e6).astype(np.int64) // 1000, (3, 1)), np.zeros(len(texts), np.bool_)
+    days, hours, minutes, seconds_texts, rests, years = zip(*map(_parts, texts), strict=True)
+    clock, offset = _each_once(_hour, list(zip(hours, rests, strict=True)))
+    clock += _each_once(_sixtieths, minutes) * 60 + _each_once(_sixtieths, seconds_texts)
+    is_local = offset == NO_OFFSET
+    clock = np.where((clock < 0) | (clock > DAY), UNREAD, clock - np.where(is_local, 0, offset))
+    return np.maximum(_each_once(_midnights, list(zip(days, years, strict=True))) + clock, -1), is_local
+
+
+def _parts(text: str) -> tuple[str, ...]:
+    match = len(text) <= 80 and (_MOMENT.fullmatch(text) or _MOMENT.fullmatch(_BASIC_ISO.sub(r"\1:\2:\3", text)))
+    return match.groups("") if match else ("",) * 6
+
+
+def _each_once(parse: Callable[[Any], Any], parts: Sequence[Any]) -> Times:
+    """A file has many times, but few different days, hours, minutes and seconds."""
+    position = {part: index for index, part in enumerate(dict.fromkeys(parts))}
+    which = np.fromiter(map(position.__getitem__, parts), np.intp, len(parts))
+    return np.array(list(map(parse, position)), np.int64).T.take(which, axis=-1)
+
+
+def _sixtieths(text: str) -> int:
+    """Seconds, as milliseconds."""
+    thousandths = int(text[:2] + text[3:6].ljust(3, "0"))
+    return thousandths if thousandths < 61_000 else UNREAD // 60
+
+
+@lru_cache(maxsize=1024)
+def _hour(parts: tuple[str, str]) -> tuple[int, int]:
+    """The start of the hour, and the offset."""
+    hour, match = int(parts[0] or 0), _AFTER_CLOCK.fullmatch(parts[1])
+    if match is None or hour > (12 if match[1] else 24):
+        return UNREAD, NO_OFFSET
+    half, utc, sign, hours, minutes, abbreviation = match.groups("")
+    start = (hour % 12 + 12 * (half in "pP") if half else hour) * HOUR
+    if hours:
+        offset = int(hours) * HOUR + int(minutes or 0) * MINUTE
+        return (start, -offset if sign == "-" else offset) if offset <= 14 * HOUR else (UNREAD, NO_OFFSET)
+    if abbreviation:
+        known = abbreviations().get(abbreviation.upper())
+        return (start, known[0]) if known else (UNREAD, NO_OFFSET)
+    return start, 0 if utc else NO_OFFSET
 
 
 @lru_cache(maxsize=2048)
-def _worded_date(text: str) -> ByOrder:
-    if _WORDED_DATE.fullmatch(text):
-        from dateutil import parser
+def _midnights(parts: tuple[str, str]) -> tuple[int, ...]:
+    text = "".join(parts)
+    if worded := _WORDED_DATE.fullmatch(text.lower()):
+        day, year = sorted((worded[1] or worded[4], worded[5]), key=lambda number: len(number) == 4)
+        return (_midnight(year, _month(worded[2] or worded[3]), day),) * 3
+    numbers = [text[:4], text[4:6], text[6:]] if text.isdecimal() else re.split("[-/. ]+", text)
+    if len(numbers) != 3 or not "".join(numbers).isdecimal():
+        return (UNREAD,) * 3
+    first, middle, last = numbers
+    if len(first) == 4:
+        return (_midnight(first, middle, last),) * 3
+    year_first = _midnight(first.zfill(2), middle, last) if len(last) == 2 else UNREAD
+    return _midnight(last, middle, first), _midnight(last, first, middle), year_first
 
-        try:
-            # A part that the text lacks comes from the default, so two defaults expose it.
-            one, other = (parser.parse(text, default=EPOCH + timedelta(days), ignoretz=True) for days in (0, 397))
-        except (ValueError, OverflowError):
-            return None, None, None
-        if one == other:
-            day = _midnight(one.year, one.month, one.day)
-            return day, day, day
-    return None, None, None
+
+def _midnight(year: str, month: str | int, day: str) -> int:
+    with suppress(ValueError, OverflowError):
+        century = 0 if len(year) == 4 else 2000 if int(year) < 70 else 1900
+        if len(year) in (2, 4):
+            return (date(century + int(year), int(month), int(day)) - EPOCH.date()).days * DAY
+    return UNREAD
 
 
-def _midnight(year: int, month: int, day: int) -> int | None:
-    try:
-        return (date(year, month, day) - EPOCH.date()).days * DAY
-    except ValueError:
-        return None
+def _month(word: str) -> int:
+    """0 for a word that is no month, or that is different months in different languages."""
+    fitting = {number for number, name in enumerate(calendar.month_name) if name.lower().startswith(word)}
+    fitting = fitting or _foreign_months().get(word, set())
+    return min(fitting) if len(fitting) == 1 else 0
+
+
+@cache
+def _foreign_months() -> dict[str, set[int]]:
+    from babel import Locale
+
+    months = {"mrz": {3}}  # as Windows writes it
+    for language in _LANGUAGES.split():
+        for names in (form[width] for form in Locale(language).months.values() for width in ("wide", "abbreviated")):
+            for number, name in names.items():
+                months.setdefault(re.findall(r"\w+", name.lower())[-1], set()).add(number)
+    return months

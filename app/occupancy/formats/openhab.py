@@ -14,7 +14,7 @@ def read_document(document: Any, options: ReadOptions) -> Upload | None:
     items = document if isinstance(document, list) else [document]
     if not items or not all(map(is_item, items)):
         return None
-    return read_points(chain.from_iterable(map(_points, items)), "openhab", options)
+    return read_points(lambda: chain.from_iterable(map(_points, items)), "openhab", options)
 
 
 def is_item(item: object) -> bool:

@@ -1,9 +1,10 @@
 """What the sender can tell us that the body does not."""
 
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from occupancy.errors import InvalidInputError
+from occupancy.formats.limits import Budget
+from occupancy.formats.zones import time_zone
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 _DECIMAL_MARKS = {".": ".", "point": ".", ",": ",", "comma": ","}
@@ -18,6 +19,8 @@ class ReadOptions:
     latest: readings after it are skipped.
     by_room: a column of rooms splits the upload. Without it, a sensor that is in two rooms is refused.
     times_suffice: a table of times alone is no error.
+    lists_rows: whether to give `Upload.row_times`, which costs a long table half as much memory again.
+    budget: for a caller that keeps the upload's memory counted while it works on the upload.
     """
 
     content_type: str | None = None
@@ -30,6 +33,8 @@ class ReadOptions:
     latest: int | None = None
     by_room: bool = False
     times_suffice: bool = False
+    lists_rows: bool = True
+    budget: Budget | None = None
 
     def __post_init__(self) -> None:
         if self.date_order and self.date_order not in DATE_ORDERS:
@@ -42,10 +47,3 @@ class ReadOptions:
     @property
     def decimal_mark(self) -> str | None:
         return _DECIMAL_MARKS.get(self.decimal or "")
-
-
-def time_zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise InvalidInputError(f"The timezone {name[:60]!r} is unknown. Use a name such as Europe/Berlin.") from None

@@ -1,138 +1,137 @@
-"""From a request's body to an Upload. The format is told from the bytes, as hubs rarely declare it."""
+"""From a file or a request's body to an Upload. The format is told from the bytes, as hubs rarely declare it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
+from io import BytesIO
+from itertools import islice
+from typing import IO
 from urllib.parse import parse_qsl
 
 import numpy as np
 
 from occupancy.errors import InvalidInputError
 from occupancy.formats import envelope, influx
-from occupancy.formats.delimited import read_delimited
-from occupancy.formats.header_row import missing_header
-from occupancy.formats.json_reader import read_json
-from occupancy.formats.limits import (
-    MAX_BODY_BYTES,
-    MAX_LINE_BYTES,
-    MAX_ROWS,
-    MAX_SENSORS,
-    MAX_UNPACKED_BYTES,
-    check_limit,
-)
+from occupancy.formats.delimited import delimited_pieces
+from occupancy.formats.envelope import Chunks
+from occupancy.formats.json_reader import read_json, read_message
+from occupancy.formats.limits import MAX_BODY_BYTES, MAX_SENSORS, STEPS_PER_BYTE_SENT, Budget, check_limit
 from occupancy.formats.options import ReadOptions
 from occupancy.formats.records import read_records
 from occupancy.formats.table_reader import read_table
 from occupancy.formats.upload import NO_TIME, Report, Upload, quoted
 from occupancy.readings import Readings, Vectors, iso_time, merge_readings
 
-_GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_MESSAGE_BYTES = 16 * 1024
 _JSON = re.compile(rb'\s*(?:\{|\[\s*(?:[\[\]{"]|[-0-9][-0-9.,\s]*\]|$))')
 _FORM = re.compile(rb"[^\s=&,;]++=[^\n=&]*+(?:&[^\s=&]++=[^\n=&]*+)*+\s*")
 # Text copied from a page or a note: a Markdown fence, or comments before JSON.
 _PREAMBLE = re.compile(rb"\s{0,99}```[a-z]*\r?\n|(?:(?://|#|/\*)[^\n]*\n){1,60}(?=\{|\[\s*[\[{])")
-_VISIBLE = re.compile(rb"\S")
-_LINE_END = re.compile(rb"[\r\n]")
 _FILE_NAME = re.compile(rb"[^\r\n]{1,255}\.(?:csv|tsv|txt|jsonl?|xlsx|gz)", re.IGNORECASE)
 
 
-def read_upload(body: bytes, options: ReadOptions) -> Upload:
+def read_upload(body: bytes | IO[bytes], options: ReadOptions) -> Upload:
     """Raises InvalidInputError if the body is ambiguous or holds nothing usable, and TooLargeError past a limit."""
-    check_limit(len(body), MAX_BODY_BYTES, "bytes (gzip makes a file much smaller)")
     if options.content_encoding and options.content_encoding.strip().lower() not in ("gzip", "x-gzip", "identity"):
         raise InvalidInputError(f"Content-Encoding {quoted(options.content_encoding)} is not supported. Use gzip.")
-    if body.startswith(_GZIP):
-        body = envelope.gunzipped(body, MAX_UNPACKED_BYTES)
-    if options.content_type and options.content_type.lower().startswith("multipart/"):
-        upload = _combined(_read_form(body, options.content_type, options))
-    else:
-        upload = _read_file(body, options)
+    if isinstance(body, bytes) and len(body) <= _MESSAGE_BYTES and _JSON.match(body):
+        return usable(read_message(body, options), options)
+    file = BytesIO(body) if isinstance(body, bytes) else body
+    with ExitStack() as closing:
+        budget = options.budget or closing.enter_context(Budget())
+        size = file.seek(0, 2) if budget.limited else 0
+        check_limit(size, MAX_BODY_BYTES, "bytes (gzip makes a file much smaller)")
+        budget.steps_left += STEPS_PER_BYTE_SENT * size
+        options = replace(options, budget=budget)
+        if not (options.content_type or "").lower().startswith("multipart/"):
+            return usable(_read_file(file, options, budget), options)
+        files = envelope.form_files(envelope.unpacked(file, budget), options.content_type or "", closing)
+        return usable(_combined(((name, _read_file(each, options, budget)) for name, each in files), budget), options)
+
+
+def usable(upload: Upload, options: ReadOptions) -> Upload:
     if _is_empty(upload) and not (options.times_suffice and (upload.row_times != NO_TIME).any()):
         raise InvalidInputError(f"The upload holds no usable reading: {_why_empty(upload)}")
     return upload
 
 
-def _read_form(body: bytes, content_type: str, options: ReadOptions) -> Iterator[tuple[str, Upload]]:
-    allowance = MAX_UNPACKED_BYTES
-    for name, content in envelope.form_files(body, content_type):
-        content = envelope.gunzipped(content, allowance) if content.startswith(_GZIP) else content
-        allowance -= len(content)
-        yield name, _read_file(content, options)
+def _read_file(file: IO[bytes], options: ReadOptions, budget: Budget) -> Upload:
+    start = next(envelope.unpacked(file, budget), b"")[:4]
+    if start == b"PK\x03\x04":
+        from occupancy.formats.workbook import read_sheets
 
-
-def _read_file(body: bytes, options: ReadOptions) -> Upload:
-    if _JSON.match(body):
-        return read_json(body, options)
-    if body.startswith(_ZIP):
-        return _combined(_read_workbook(body, options))
-    if body.startswith(_OLD_EXCEL):
+        sheets = read_sheets(envelope.unpacked(file, budget), budget)
+        return _combined(((name, read_table(pieces, options, "xlsx")) for name, pieces in sheets), budget)
+    if start == b"\xd0\xcf\x11\xe0":
         raise InvalidInputError("The workbook is an old .xls file, or has a password. Save it as xlsx or CSV.")
-    text = envelope.as_utf8(body)
-    if preamble := _PREAMBLE.match(text):
-        text = b"\n" * preamble[0].count(b"\n") + text[preamble.end() :].rstrip().removesuffix(b"```")
-    if _JSON.match(text):
-        return read_json(text, options)
-    if not _VISIBLE.search(text):
+    text: Chunks = partial(_text, file, budget)
+    head, *more = list(islice(text(), 2)) or [b""]
+    text = text if more else [head].__iter__
+    if _JSON.match(head):
+        return read_json(text, head, options, budget)
+    if not more and (not head or head.isspace()):
         raise InvalidInputError("This file is empty.")
-    if len(text) < 65_536 and _FORM.fullmatch(text):
-        fields = parse_qsl(text.decode(errors="replace").strip(), keep_blank_values=True)
-        return read_records([dict(fields)], "form", options)
-    if influx.is_influx(text):
-        return _combined(("", read_table(table, options)) for table in influx.read_tables(text, options))
-    if _FILE_NAME.fullmatch(text):
-        raise InvalidInputError("The body is only the name of a file. With curl, put @ before the name.")
-    if 60 < len(text) <= MAX_LINE_BYTES and not _LINE_END.search(text):
-        raise InvalidInputError("The body is one single line. If curl sent it, use --data-binary: -d drops line ends.")
-    return read_table(read_delimited(text, options), options)
+    if influx.is_csv(head) or influx.is_line_protocol(head):
+        pieces = influx.csv_pieces if influx.is_csv(head) else influx.line_pieces
+        return read_table(lambda: pieces(envelope.whole_lines(text()), options, budget), options, "influxdb")
+    if len(head) < 65_536 and _FORM.fullmatch(head):
+        return read_records([dict(parse_qsl(head.decode().strip(), keep_blank_values=True))], "form", options)
+    if _FILE_NAME.fullmatch(head):
+        raise InvalidInputError("This is only the name of a file. If curl sent it, put @ before the name.")
+    if len(head) > 60 and not more and b"\n" not in head and b"\r" not in head:
+        raise InvalidInputError("This file is one single line. If curl sent it, use --data-binary: -d drops line ends.")
+    return read_table(lambda: delimited_pieces(envelope.whole_lines(text()), options, budget), options)
 
 
-def _read_workbook(body: bytes, options: ReadOptions) -> Iterator[tuple[str, Upload]]:
-    from occupancy.formats.workbook import read_sheets
+def _text(file: IO[bytes], budget: Budget) -> Iterator[bytes]:
+    chunks = envelope.as_utf8(envelope.unpacked(file, budget))
+    head = next(chunks, b"")
+    if preamble := _PREAMBLE.match(head):
+        head = b"\n" * preamble[0].count(b"\n") + head[preamble.end() :]
+    for chunk in chunks:
+        yield head
+        head = chunk
+    yield head.rstrip().removesuffix(b"```") if preamble else head
 
-    for name, table in read_sheets(body):
-        yield name, Upload("xlsx", {}, notes=[str(missing_header())]) if table is None else read_table(table, options)
 
-
-def _combined(named_parts: Iterator[tuple[str, Upload]]) -> Upload:
-    """Several files, sheets or tables as one upload."""
-    parts: list[tuple[str, Upload]] = []
-    for named_part in named_parts:
-        parts.append(named_part)
-        check_limit(sum(part.rows for _, part in parts), MAX_ROWS, "rows")
+def _combined(named_parts: Iterable[tuple[str, Upload]], budget: Budget) -> Upload:
+    """Several files or sheets as one upload."""
+    parts = list(named_parts)
     if len(parts) <= 1:
         return parts[0][1] if parts else Upload("", {})
-    has_times = any(part.readings or len(part.labels) for _, part in parts)
-    report, used = Report(), []
-    for name, part in parts:
-        if name and (_is_empty(part) or (has_times and part.vectors is not None)):
-            why = _why_empty(part) if _is_empty(part) else "its rows have no times."
-            report.note(f"{quoted(name)} was left out: {why}")
+    has_times = any(part.readings or part.rooms or len(part.labels) for _, part in parts)
+    report, upload = Report(), Upload(parts[0][1].format, {})
+    while parts:
+        name, part = parts.pop(0)
+        if _is_empty(part) or (has_times and part.vectors is not None):
+            report.note(
+                f"{quoted(name)} was left out: {_why_empty(part) if _is_empty(part) else 'its rows have no times.'}"
+            )
             continue
-        used.append(part)
-        for skip in part.skipped:
-            report.skip(skip.reason, skip.count, f"{quoted(name)}, {skip.example}" if name else skip.example)
-        for note in part.notes:
-            report.note(note)
-    upload = Upload(parts[0][1].format, {})
-    for part in used:
-        _check_agreement(upload.readings, part.readings)
+        report.add(
+            (replace(x, example=f"{quoted(name)}, {x.example}") if name else x for x in part.skipped), part.notes
+        )
         upload = Upload(
             part.format,
-            merge_readings(upload.readings, part.readings),
+            _merged(upload.readings, part.readings, budget),
             _stacked(upload.vectors, part.vectors),
             upload.labels.followed_by(part.labels),
             np.concatenate([upload.row_times, part.row_times]),
             upload.rows + part.rows,
-            rooms=upload.rooms | {r: merge_readings(upload.rooms.get(r, {}), own) for r, own in part.rooms.items()},
+            rooms=upload.rooms | {x: _merged(upload.rooms.get(x, {}), own, budget) for x, own in part.rooms.items()},
+            read_in=upload.read_in or part.read_in,
+            home_zone=upload.home_zone or part.home_zone,
         )
-        check_limit(len(upload.readings), MAX_SENSORS, "sensors")
-    row_times = np.unique(upload.row_times) if upload.format == "influxdb" else upload.row_times
-    return replace(upload, row_times=row_times, skipped=list(report.skips.values()), notes=report.notes)
+        check_limit(sum(map(len, (upload.readings, *upload.rooms.values()))), MAX_SENSORS, "sensors")
+    return replace(upload, skipped=list(report.skips.values()), notes=report.notes)
 
 
-def _check_agreement(earlier: Readings, later: Readings) -> None:
+def _merged(earlier: Readings, later: Readings, budget: Budget) -> Readings:
     """Two sheets with the same headings and times but other values are two rooms, not one."""
     for name in earlier.keys() & later.keys():
+        budget.spend(2 * len(earlier[name]))
         times, here, there = np.intersect1d(earlier[name].times, later[name].times, True, return_indices=True)
         differ = np.abs(earlier[name].values[here] - later[name].values[there]) > 0
         if differ.sum() > 1:
@@ -140,6 +139,9 @@ def _check_agreement(earlier: Readings, later: Readings) -> None:
                 f"Two files or sheets give different values for {quoted(name)}, first at "
                 f"{iso_time(int(times[differ][0]))}. Send them separately, or give their sensors different names."
             )
+    for name in list(later):  # one at a time, so that no more than one sensor's readings are ever held twice
+        earlier |= merge_readings(earlier, {name: later.pop(name)})
+    return earlier
 
 
 def _stacked(earlier: Vectors | None, later: Vectors | None) -> Vectors | None:
@@ -157,5 +159,5 @@ def _is_empty(upload: Upload) -> bool:
 def _why_empty(upload: Upload) -> str:
     if upload.skipped:
         return "; ".join(f"{skip.reason} ({skip.count:,}×, as in {skip.example})" for skip in upload.skipped[:3]) + "."
-    cause = "its rows have no values." if upload.rows else "it has no rows of data."
+    cause = "its rows have no values." if upload.rows else "it has no rows of data below a header."
     return " ".join([cause, *upload.notes[:2]])

@@ -1,5 +1,6 @@
 """What reading a body gives: its readings, and an account of whatever was left out or assumed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -64,8 +65,14 @@ class Report:
         earlier = self.skips.get(reason, Skip(reason, 0, example))
         self.skips[reason] = Skip(reason, earlier.count + count, earlier.example)
 
+    def add(self, skips: Iterable[Skip], notes: Iterable[str]) -> None:
+        for skip in skips:
+            self.skip(skip.reason, skip.count, skip.example)
+        for note in notes:
+            self.note(note)
+
     def note(self, text: str) -> None:
-        if text not in self.notes:
+        if text not in self.notes and len(self.notes) < 100:
             self.notes.append(text)
 
 

@@ -1,62 +1,83 @@
-"""Excel workbooks (xlsx). Each visible sheet is a table."""
+"""Excel workbooks (xlsx). Each visible sheet is a table.
 
-import io
-import lzma
+The library holds a whole sheet as a grid, with a copy of each shared text in every cell, so a few kilobytes can ask
+for gigabytes. It therefore runs in a process of its own, under limits that the system enforces.
+"""
+
+import subprocess
+import sys
 import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+import orjson
 
-from occupancy.errors import InvalidInputError
+from occupancy.errors import InvalidInputError, TooLargeError
 from occupancy.formats.header_row import SEARCHED_ROWS, find_header
-from occupancy.formats.limits import MAX_FILES, check_limit
-from occupancy.formats.table import Table, TableBuilder
+from occupancy.formats.limits import MAX_COLUMNS, MAX_FILES, MAX_WORKBOOK_BYTES, MIB, Budget, check_limit
+from occupancy.formats.table import Column, Pieces, Table
 from occupancy.formats.upload import quoted
-from occupancy.formats.workbook_size import check_workbook_size
 
-_BATCH_ROWS = 500
-_DAMAGE = (
-    CalamineError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-    EOFError,
-    RuntimeError,
-    ValueError,
-    OverflowError,
-    OSError,
-)
+_SCRIPT = Path(__file__).with_name("workbook_process.py")
 
 
-def read_sheets(body: bytes) -> Iterator[tuple[str, Table | None]]:
-    """Each sheet that is not empty, with None for one that has no header."""
+def read_sheets(chunks: Iterable[bytes], budget: Budget) -> Iterator[tuple[str, Pieces]]:
+    with TemporaryFile() as book, TemporaryFile() as rows:
+        book.writelines(chunks)
+        memory = min(_memory_for(book), MAX_WORKBOOK_BYTES) if budget.limited else 1 << 40
+        budget.hold(memory)
+        book.seek(0)
+        command = [sys.executable, "-P", str(_SCRIPT), str(memory), str(max(budget.steps_left // 25_000_000, 1))]
+        ended = subprocess.run(command, stdin=book, stdout=rows, stderr=subprocess.PIPE, check=False)
+        budget.hold(-memory)
+        if ended.returncode == 1 and b"limit exceeded" not in ended.stderr:
+            raise _damaged(ended.stderr.decode(errors="replace").strip().rpartition("\n")[2].split(": ", 1)[-1])
+        if ended.returncode:
+            raise TooLargeError(
+                f"The workbook has too many cells or too much text to open in {MAX_WORKBOOK_BYTES // MIB} MiB, "
+                "counting the empty cells between the filled ones. Save it as CSV."
+            )
+        budget.spend(2 * rows.seek(0, 2))
+        sheets = orjson.loads(ended.stderr.splitlines()[-1])
+        check_limit(len(sheets), MAX_FILES, "sheets")
+        for name, ends in sheets:
+            yield name, partial(_pieces, rows, ends)
+
+
+def _memory_for(book: IO[bytes]) -> int:
     try:
-        check_workbook_size(body)
-        with CalamineWorkbook.from_filelike(io.BytesIO(body)) as book:
-            check_limit(len(book.sheets_metadata), MAX_FILES, "sheets")
-            for sheet in book.sheets_metadata:
-                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                    cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
-                    if cells.height:
-                        yield sheet.name, _table(cells.iter_rows(preserve_errors=True))
-    except BaseException as error:
-        # A panic in the reader's Rust code arrives as a BaseException whose class cannot be imported.
-        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
-            raise
-        raise InvalidInputError(f"The workbook is damaged ({quoted(str(error))}). Save it again, or as CSV.") from None
+        with zipfile.ZipFile(book) as archive:
+            names, size = archive.namelist(), sum(part.file_size for part in archive.infolist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError) as error:
+        raise _damaged(str(error)) from None
+    if any(name.endswith("space.json") for name in names):
+        raise InvalidInputError("This file is an exported space, not a history. Import it as a space instead.")
+    if "xl/workbook.xml" not in names:
+        raise InvalidInputError("This file is a zip archive, but not an xlsx workbook. Send xlsx, CSV or JSON.")
+    return 100 * MIB + 20 * size
 
 
-def _table(rows: Iterator[Sequence[object]]) -> Table | None:
-    top = list(islice(rows, SEARCHED_ROWS))
-    header = find_header([[str(cell).removesuffix(".0") for cell in row] for row in top])
-    if header is None:
-        return None
-    builder = TableBuilder(header.names)
-    rows = chain(top[header.first_data_row :], rows)
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        builder.add_batch(batch)
-    table = builder.build("xlsx")
-    table.first_row, table.delimiter = header.first_data_row + 1, ""
-    return table
+def _damaged(cause: str) -> InvalidInputError:
+    return InvalidInputError(f"The workbook is damaged ({quoted(cause)}). Save it again, or as CSV.")
+
+
+def _pieces(file: IO[bytes], ends: list[int]) -> Iterator[Table]:
+    """Nothing, if the sheet has no header."""
+    header, first_row = None, 1
+    for start, end in pairwise(ends):
+        file.seek(start)
+        rows = orjson.loads(file.read(end - start))
+        if header is None:
+            check_limit(len(rows[0]), MAX_COLUMNS, "columns")
+            header = find_header([[str(cell).removesuffix(".0") for cell in row] for row in rows[:SEARCHED_ROWS]])
+            if header is None:
+                return
+            rows, first_row = rows[header.first_data_row :], header.first_data_row + 1
+        if rows:
+            columns = [Column.of(cells) for cells in zip(*rows, strict=True)]
+            yield Table("xlsx", list(header.names), columns, first_row, delimiter="", zone=header.zone)
+        first_row += len(rows)

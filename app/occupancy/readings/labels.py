@@ -45,10 +45,6 @@ class Labels:
     def take(self, rows: NDArray[np.bool_]) -> "Labels":
         return Labels(self.starts[rows], self.ends[rows], self.occupied[rows], self.counts[rows])
 
-    def followed_by(self, later: "Labels") -> "Labels":
-        return Labels(
-            np.concatenate([self.starts, later.starts]),
-            np.concatenate([self.ends, later.ends]),
-            np.concatenate([self.occupied, later.occupied]),
-            np.concatenate([self.counts, later.counts]),
-        )
+    def followed_by(self, *later: "Labels") -> "Labels":
+        columns = zip(*((x.starts, x.ends, x.occupied, x.counts) for x in (self, *later)), strict=True)
+        return Labels(*map(np.concatenate, columns))

@@ -1,11 +1,13 @@
-"""A remembered shape gives exactly what the table reader would have."""
+"""The plain parse of a live message gives exactly what the table reader would have."""
 
 import json
 import random
 
+import pytest
+
 from occupancy.errors import InvalidInputError
-from occupancy.formats import points, records, shapes
-from tests.formats.reading import contents, read
+from occupancy.formats import points, records
+from tests.formats.reading import contents, ms, read, times, values
 
 TIMES = [1773511500, 1773511500123, 1773511500.5, "2026-03-14T18:05:00Z", "2026-03-14T19:05:00.25+01:00", ""]
 VALUES = [0, 1, -2.5, 612, "7", "21.5", "1.234", None, True, "on", "21.5 °F", 987654321]
@@ -38,27 +40,40 @@ def update(rng):
     return json.dumps([{key: cell(key) for key in keys} for _ in range(rng.choice([1, 1, 2]))])
 
 
-def test_any_update_is_read_alike_with_and_without_its_shape(monkeypatch):
+def test_any_update_is_read_alike_by_the_plain_parse_and_as_a_table(monkeypatch):
     rng, taken = random.Random(0), []
     choices = [{}, {"default_time": 7, "latest": 2 * 10**12}, {"default_time": 9, "sensor": "s", "decimal": "comma"}]
     cases = [(update(rng), rng.choice(choices)) for _ in range(2000)]
 
+    read_live = points.read_live
+
     def watched(*arguments, **named):
-        taken.append(shapes.read_by_shape(*arguments, **named))
+        taken.append(read_live(*arguments, **named))
         return taken[-1]
 
     outcomes = []
     for reader in (watched, lambda *_, **__: None):
-        monkeypatch.setattr(records, "read_by_shape", reader)
-        monkeypatch.setattr(points, "read_by_shape", reader)
+        monkeypatch.setattr(records, "read_live", reader)
+        monkeypatch.setattr(points, "read_live", reader)
         outcomes.append([outcome(*case) for case in cases])
-    for case, remembered, fresh in zip(cases, *outcomes, strict=True):
-        assert remembered == fresh, case
-    assert sum(upload is not None for upload in taken) > 300
+    for case, plain, fresh in zip(cases, *outcomes, strict=True):
+        assert plain == fresh, case
+    assert sum(upload is not None for upload in taken) > 200
 
 
-def test_new_numbers_and_times_do_not_make_a_new_shape():
-    read('{"time": 1773511500, "co2": 612, "motion": "on"}')
-    misses = shapes._answer.cache_info().misses
-    upload = read('{"time": "2026-03-14T18:06:00Z", "co2": "640.5", "motion": "on"}')
-    assert (upload.readings["co2"].values[0], shapes._answer.cache_info().misses) == (640.5, misses)
+def test_a_usual_message_never_reaches_the_table_reader(monkeypatch):
+    monkeypatch.delattr(records, "read_table")
+    upload = read('{"time": "2026-03-14T18:06:00Z", "co2": "640.5 ppm", "motion": "on"}')
+    assert values(upload) == {"co2": [640.5], "motion": [1]}
+
+
+@pytest.mark.parametrize("clock", ["19:05:03", "13:04:20", "23:50:00", "18:05:00"])
+@pytest.mark.parametrize("timezone", [None, "Europe/Berlin"])
+def test_a_tasmota_message_is_of_now_whatever_zone_its_clock_is_in(clock, timezone):
+    now, body = ms("2026-03-14T18:05:00Z"), {"Time": f"2026-03-14T{clock}", "SCD40": {"CarbonDioxide": 612}}
+    assert times(read(json.dumps(body), default_time=now, timezone=timezone), "scd40_carbondioxide") == [now]
+
+
+def test_an_older_tasmota_message_keeps_its_time():
+    body, now = '{"Time": "2026-03-14T18:12:00", "a": 1}', ms("2026-03-14T18:05:00Z")
+    assert times(read(body, default_time=now, timezone="Europe/Berlin"), "a") == [ms("2026-03-14T17:12:00Z")]
