@@ -126,7 +126,14 @@ class SensorRows:
                 yield *key, slice(first, last + 1) if last - first == end - start - 1 else order[start:end]
 
     def _with_words(
-        self, table: Table, index: int, column: ValueColumn, rows: Rows, name: str, device_class: str | None, named: bool
+        self,
+        table: Table,
+        index: int,
+        column: ValueColumn,
+        rows: Rows,
+        name: str,
+        device_class: str | None,
+        named: bool,
     ) -> tuple[Rows, Values]:
         """The rows that have a value, now that the words which this sensor may use have theirs."""
         rows = np.arange(*rows.indices(len(table))) if isinstance(rows, slice) else rows

@@ -58,7 +58,9 @@ class TimeReader:
         """
         column, index, options = when.column(table), when.index, self.options
         by_order, is_local = as_written(column, table.report)
-        times: Times = by_order[self._date_order(table, index, by_order) if len(column.texts) > FIRST_TEXT else 0].copy()
+        times: Times = by_order[
+            self._date_order(table, index, by_order) if len(column.texts) > FIRST_TEXT else 0
+        ].copy()
         if not (readable := (times >= 0) & (times < END_OF_TIME)).all():
             times[~readable] = NO_TIME
             is_local &= readable
