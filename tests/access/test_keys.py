@@ -9,7 +9,15 @@ from occupancy.access.master_key import master_key
 from occupancy.settings import Settings
 from tests.support.processes import Server
 
-FOR_HUBS = {("POST", "/fit"), ("POST", "/readings"), ("POST", "/labels"), ("DELETE", "/spaces/{}/labels/{}")}
+FOR_HUBS = {("POST", "/fit"), ("POST", "/readings"), ("POST", "/labels")} | {
+    (method, "/spaces/{}/" + path)
+    for method, paths in {
+        "POST": ("false-offs", "label-removals", "rounds", "rounds/{}/finish"),
+        "PUT": ("override", "rounds/{}/answers/{}"),
+        "DELETE": ("labels/{}", "override", "false-offs", "label-removals/{}", "rounds/{}", "rounds/{}/answers/{}"),
+    }.items()
+    for path in paths
+}
 CHANGES_NOTHING = {("POST", "/predict")}
 
 

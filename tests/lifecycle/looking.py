@@ -1,5 +1,7 @@
 """What a user can see of a space."""
 
+from datetime import datetime
+
 from occupancy.readings import iso_time
 from tests.lifecycle.scenes import DAYS, day, days, usual
 from tests.support.rooms import room
@@ -34,10 +36,14 @@ def answers(api, name="office", body=None):
 
 def label(api, moments, name="office"):
     """Tell the truth about these moments."""
-    truth = room("Office", DAYS).truth
-    labels = [{"at": iso_time(at), "occupied": bool(truth.between(at, at).values[0])} for at in moments]
+    labels = [{"at": iso_time(at), "occupied": truly_occupied(iso_time(at))} for at in moments]
     assert api.post("/labels", params={"space": name}, json=labels).is_success
 
 
 def some_moments(first=0, last=4):
     return [day(number + share) for number in range(first, last) for share in (0.1, 0.45, 0.6, 0.9)]
+
+
+def truly_occupied(text):
+    at = round(datetime.fromisoformat(text).timestamp() * 1000)
+    return bool(room("Office", DAYS).truth.between(at, at).values[0])

@@ -29,15 +29,19 @@ def test_a_space_is_looked_after_from_the_command_line(tmp_path, database_url):
             job = server.http.post("/fit", params={"space": SPACE, "wait": True}, content=body).json()
         assert "co2 (stuck)" in run("spaces", space=None)
         assert "nothing but 1500" in run("spaces")
-        assert "held back" in run("models")
         assert "Learnt from" in run("models", 2)
         assert "Motion, 15 min timeout" in run("compare", 1, 2)
         assert job["id"] in run("jobs")
         assert "already succeeded" in run("cancel", job["id"], space=None, fails=True)
 
-        assert run("rollback") == "Version 1 is active.\n"
+        assert run("rollback") == "Version 2 is active.\n"
+        assert "rejected" in run("models")
+        assert "resumed" in run("resume")
         assert run("activate", 3) == "Version 3 is active.\n"
         assert run("pin", 2) == "Version 2 is pinned.\n"
+        server.http.post("/fit", params={"space": SPACE, "wait": True})
+        assert "held back" in run("models")
+        run("delete", "version", 4)
         assert "is the active one" in run("delete", "version", 2, fails=True)
         assert "not pinned" in run("unpin")
         run("delete", "version", 3)

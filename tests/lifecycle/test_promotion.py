@@ -22,6 +22,12 @@ def refit(api, readings, until=21):
     return api.fit(days(readings, 14, until))
 
 
+def agreement_with_the_first(api, first, last):
+    """Of whichever version is active."""
+    period = {"start": iso_time(day(first)), "end": iso_time(day(last))}
+    return api.get("/spaces/office/compare", params=period | {"b": 1}).json()["agreement"]
+
+
 @on_both
 def test_ordinary_refits_are_promoted(settled):
     for body in (b"", days(usual(), 14, 14.5), days(usual(), 14, 18), days(usual(), 17, 25), b""):
@@ -83,11 +89,10 @@ def test_a_long_absence_never_becomes_the_new_normal(api):
     assert "holiday" in refit(api, holiday(usual("Bedroom"), 14, 56), until=56)["verdict"]
 
 
-def test_a_model_that_saw_only_an_empty_house_is_held_back(api):
+def test_a_training_on_an_empty_house_alone_does_no_harm(api):
     api.service.settings = api.service.settings.model_copy(update={"training_days": 14})
-    job = refit(api, holiday(usual("Bedroom"), 14, 40), until=41)
-    assert not job["promoted"]
-    assert "show people on only" in job["verdict"]
+    refit(api, holiday(usual("Bedroom"), 14, 40), until=41)
+    assert agreement_with_the_first(api, 0, 14) > 0.8
 
 
 def test_a_model_from_an_empty_house_gives_way_once_people_come(api):
@@ -109,10 +114,9 @@ def test_labels_get_through_during_a_holiday(api):
 
 @on_both
 @pytest.mark.parametrize(("sensor", "value"), [("motion", 1), ("motion", 0), ("co2", 1500), ("co2", 400)])
-def test_a_stuck_sensor_is_held_back_until_it_is_excluded(api, sensor, value):
-    job = refit(api, stuck(usual(), sensor, value, 14))
-    assert not job["promoted"]
-    assert f"{sensor} looks stuck" in job["verdict"]
+def test_a_week_with_a_stuck_sensor_does_no_harm_and_it_can_be_excluded(api, sensor, value):
+    refit(api, stuck(usual(), sensor, value, 14))
+    assert agreement_with_the_first(api, 0, 14) > 0.95
     api.patch(f"/spaces/office/sensors/{sensor}", json={"excluded": True})
     assert api.fit()["promoted"]
     assert sensor not in versions(api)[3]["sensors"]

@@ -112,6 +112,14 @@ def test_a_comparison_counts_only_labels_that_a_version_has_not_seen(settled):
     assert settled.get("/spaces/office/compare?a=1&b=1").json()["agreement"] == 1
 
 
+def test_a_gap_in_the_readings_is_no_agreement(api):
+    api.fit(days({name: s.take((s.times < day(4)) | (s.times > day(24))) for name, s in usual().items()}, 0, 28))
+    compared = api.get("/spaces/office/compare", params={"start": iso_time(day(0))}).json()
+    assert 0.25 < compared["compared_share"] == compared["versions"][0]["answered_share"] < 0.5
+    gap = api.get("/spaces/office/compare", params={"start": iso_time(day(15)), "end": iso_time(day(20))}).json()
+    assert (gap["agreement"], gap["compared_share"]) == (None, 0)
+
+
 def test_a_comparison_needs_readings_in_its_period(settled):
     answer = settled.get("/spaces/office/compare", params={"start": iso_time(day(30)), "end": iso_time(day(31))})
     assert "holds no readings" in answer.json()["detail"]
