@@ -1,0 +1,185 @@
+"""Learn a home's parameters from its own readings, by expectation and maximisation.
+
+Every parameter is a rate, whose estimate is events over exposure. Its prior adds a few imagined events, which keeps the
+states from drifting away from their meaning.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from occupancy.features.grid import hour_of_day
+from occupancy.model.emission import emission
+from occupancy.model.filter import Filter, activities, both_in, initial_belief, side_by_side
+from occupancy.model.hyperparameters import Hyperparameters
+from occupancy.model.layout import ACTIVITIES, MOVING, NOBODY, RESTING, STILL, Floats, Layout
+from occupancy.model.parameters import Detection, Movement, Parameters
+from occupancy.model.steps import Steps
+from occupancy.model.transitions import Dynamics, Transitions
+from occupancy.readings import Times, Values
+
+_STORED_CELLS = 2**23  # of beliefs, between the forward and the backward pass
+_APART = np.abs(np.arange(24)[:, None] - np.arange(24))
+_NEARBY_HOURS = np.exp(-0.5 * (np.minimum(_APART, 24 - _APART) / 1.2) ** 2)
+
+
+def learn(
+    layout: Layout, prior: Parameters, settings: Hyperparameters, steps: Steps, evidence: Values, lanes: Times
+) -> Iterator[Parameters]:
+    """The parameters after each round. lanes: (2, n) the first and last step of each stretch to learn from."""
+    parameters, starts = prior, np.tile(initial_belief(layout), (lanes.shape[1], 1, 1, 1))
+    follows = np.flatnonzero(lanes[0, 1:] == lanes[1, :-1] + 1)
+    for _ in range(settings.rounds):
+        chain = Filter(
+            Dynamics(layout, parameters.movement, settings),
+            steps,
+            emission(layout, parameters.detection, steps, evidence),
+        )
+        counts, ends = Counts(chain), np.empty_like(starts)
+        at_once = max(_STORED_CELLS // (starts[0].size * int(np.ptp(lanes, axis=0).max() + 1)), 1)
+        for first in range(0, len(starts), at_once):
+            group = slice(first, first + at_once)
+            blocks = list(chain.forward(starts[group], side_by_side(*lanes[:, group])))
+            ends[group] = blocks[-1].beliefs[-1]
+            for smoothed in chain.backward(blocks):
+                counts.add(*smoothed)
+        starts[follows + 1] = ends[follows]
+        parameters = Parameters(
+            counts.movement(prior.movement, parameters.movement),
+            counts.detection(prior.detection, parameters.detection),
+        )
+        yield parameters
+
+
+class Counts:
+    """The expected events and exposures of one pass."""
+
+    def __init__(self, chain: Filter) -> None:
+        self._chain, self._layout, self._strength = chain, chain.layout, chain.dynamics.settings.prior_events
+        steps, places = len(chain.steps.times), len(chain.layout.places)
+        self._activities = np.zeros((steps, places, ACTIVITIES + 1), dtype=np.float32)
+        self._entries = np.zeros((steps, places, 2), dtype=np.float32)  # into moving, and into still
+        self._sums: dict[str, Values] = defaultdict(lambda: np.zeros(()))
+
+    def add(self, rows: Times, moves: Transitions, smoothed: Floats, made: Floats) -> None:
+        layout, dynamics, steps = self._layout, self._chain.dynamics, self._chain.steps
+        self._activities[rows] = activities(both_in(smoothed, layout.calmer_than).prod(axis=1))
+        flows = made * moves.matrices
+        began = flows.sum(axis=3)
+        diagonal = np.arange(layout.states)
+        flows[:, :, diagonal, diagonal] -= made[:, :, diagonal, diagonal] * moves.staying
+        heard = (steps.alive[rows] & (rows > 0))[:, None, None] * (moves.pulled == 0)
+        flows *= heard[..., None]
+        exposure = began * moves.exposure * heard
+
+        sources, targets = dynamics.blocks
+        within = flows[:, :, sources, targets].sum(axis=1)
+        flows[:, :, sources, targets] = 0
+        entered = flows.sum(axis=(1, 2))[:, :-1].reshape(len(rows), -1, ACTIVITIES)[..., :RESTING]
+        self._entries[rows] = entered + within[:, :, STILL:, :RESTING].sum(axis=2)
+
+        hours, gates = hour_of_day(steps.slots[rows]), dynamics.gates(steps, rows)
+        by_hour = np.eye(24, dtype=np.float32)[hours].T
+        paced = exposure * dynamics.pace[hours] * gates[:, None, layout.state_places]
+        going = dynamics.movement.going[hours] * gates[:, -1:]
+        left, departed = flows[..., :-1].sum(axis=3), flows[..., -1]
+        due_to_leave, due_to_depart = paced * dynamics.between[:, :-1].sum(axis=1), paced * dynamics.between[:, -1]
+        due_to_depart *= going[..., None]
+        actual, due = (left + departed).sum(axis=1), (due_to_leave + due_to_depart).sum(axis=1)
+        shut = ~steps.open[rows][:, layout.state_places]
+        outside = np.stack([departed.sum(axis=(1, 2)), due_to_depart.sum(axis=(1, 2))], axis=1)
+        for name, value in {
+            "routes": flows.sum(axis=(0, 1)),
+            "leave": np.stack([left.sum(axis=(0, 1)), due_to_leave.sum(axis=(0, 1))]),
+            "depart": np.stack([departed.sum(axis=(0, 1)), due_to_depart.sum(axis=(0, 1))]),
+            "going": by_hour @ np.stack([departed.sum(axis=2), due_to_depart.sum(axis=2)]),
+            "coming": by_hour @ np.stack([left[:, :, -1], exposure[:, :, -1]]),
+            "out": by_hour @ np.stack([actual, due]),
+            "within": np.tensordot(by_hour, within, 1),
+            "time": by_hour @ exposure.sum(axis=1)[:, :-1],
+            "shut": np.stack([(actual * shut).sum(axis=0), (due * shut).sum(axis=0)]),
+            "shut_outside": shut[:, -1] @ outside,
+        }.items():
+            self._sums[name] = self._sums[name] + value
+
+    def movement(self, prior: Movement, present: Movement) -> Movement:
+        sums, places = self._sums, len(self._layout.places)
+        within, time = sums["within"], sums["time"].reshape(24, places, ACTIVITIES)
+        stirred = within[..., :RESTING].sum(axis=3)
+        starts = np.arange(0, self._layout.states, ACTIVITIES)
+        routes = np.add.reduceat(np.add.reduceat(sums["routes"], starts, axis=0), starts, axis=1)[:, :-1]
+        routes += 2 * self._strength * prior.route
+        leak = np.add.reduceat(sums["shut"], starts, axis=1)
+        leak[:, -1] = sums["shut_outside"]
+        woke = sums["out"][:, :, RESTING::ACTIVITIES] + [
+            stirred[..., RESTING],
+            time[..., RESTING] * present.rouse * present.wake,
+        ]
+        return Movement(
+            leave=self._scaled(prior.leave, present.leave, *sums["leave"][:, :-1].reshape(2, places, -1)),
+            route=routes / np.maximum(routes.sum(axis=1, keepdims=True), 1e-12),
+            depart=self._scaled(prior.depart, present.depart, *sums["depart"][:, :-1].reshape(2, places, -1)),
+            going=self._shaped(prior.going, present.going, *sums["going"]),
+            coming=self._hourly(prior.coming, *sums["coming"]),
+            settle=self._rate(prior.settle, within[..., MOVING, STILL].sum(axis=0), time[..., MOVING].sum(axis=0)),
+            stir=self._rate(prior.stir, stirred[..., STILL].sum(axis=0), time[..., STILL].sum(axis=0)),
+            rouse=self._rate(
+                prior.rouse, stirred[..., RESTING].sum(axis=0), (time[..., RESTING] * present.wake).sum(axis=0)
+            ),
+            doze=self._hourly(prior.doze, within[..., STILL, RESTING], time[..., STILL]),
+            wake=self._shaped(prior.wake, present.wake, *woke),
+            leak=np.minimum(self._scaled(prior.leak, present.leak, *leak), 1),
+        )
+
+    def detection(self, prior: Detection, present: Detection) -> Detection:
+        steps, places = self._chain.steps, self._layout.detector_places
+        rose, waited, fell, lasted, false, idle = np.zeros((6, len(places), ACTIVITIES + 1))
+        seen, entries = np.zeros((2, len(places)))
+        for index, place in enumerate(places.tolist()):
+            after = self._activities[:, place]
+            before, waiting = after[steps.parents], steps.off[:, index] * steps.seconds * (after.sum(axis=1) > 0)
+            waited[index], lasted[index] = waiting @ before, steps.lasting[:, index] @ before
+            fell[index] = after[steps.fell == index].sum(axis=0)
+            at = np.flatnonzero(steps.rose == index)
+            announced = self._entries[at, place, MOVING]
+            shares = after[at]
+            shares[:, MOVING] = np.maximum(shares[:, MOVING] - announced, 0)
+            contexts = steps.contexts[at, index]
+            rates = np.append(present.rise[index], 0)
+            own = shares * rates / (rates + present.background[index, contexts, None])
+            rose[index] = own.sum(axis=0)
+            false[index] = np.bincount(contexts, (shares - own).sum(axis=1), NOBODY + 1)
+            idle[index] = np.bincount(steps.contexts[:, index], waiting, NOBODY + 1)
+            seen[index], entries[index] = announced.sum(), steps.off[:, index] @ self._entries[:, place].sum(axis=1)
+        fall = self._rate(prior.fall, fell, lasted)
+        fixed = self._layout.handled | self._layout.motion  # these go off by a timer of their own
+        return Detection(
+            rise=self._rate(prior.rise, rose[:, :NOBODY], waited[:, :NOBODY]),
+            background=self._rate(prior.background, false[:, :NOBODY], idle[:, :NOBODY], 0.25),
+            fall=np.where(fixed[:, None], prior.fall, fall),
+            sees_entry=np.minimum(
+                (seen + 2 * self._strength * prior.sees_entry) / (entries + 2 * self._strength), 0.98
+            ),
+        )
+
+    def _rate(self, prior: Values, events: Values, exposure: Values, weight: float = 1.0) -> Values:
+        """The mean of a Gamma posterior."""
+        imagined = weight * self._strength
+        rate: Values = prior * (events + imagined) / (prior * exposure + imagined)
+        return rate
+
+    def _scaled(self, prior: Values, present: Values, events: Values, due: Values) -> Values:
+        """due: the events that the present value would give."""
+        return self._rate(prior, events, due / np.maximum(present, 1e-30))
+
+    def _hourly(self, prior: Values, events: Values, exposure: Values) -> Values:
+        """The prior's daily shape is first scaled as a whole, and then bent by the events around each hour."""
+        level = prior * self._rate(np.ones(()), events.sum(axis=0), (prior * exposure).sum(axis=0))
+        return level * self._rate(np.ones(()), _NEARBY_HOURS @ events, _NEARBY_HOURS @ (level * exposure))
+
+    def _shaped(self, prior: Values, present: Values, events: Values, due: Values) -> Values:
+        """A factor by hour. Its level is another parameter's to learn, and learning it twice would overshoot."""
+        due = due * (events.sum(axis=0) + 1) / (due.sum(axis=0) + 1)
+        exposure = due / np.maximum(present, 1e-30)
+        return prior * self._rate(np.ones(()), _NEARBY_HOURS @ events, _NEARBY_HOURS @ (prior * exposure))
