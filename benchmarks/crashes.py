@@ -18,21 +18,20 @@ import httpx
 from benchmarks.harness import Row, run
 from occupancy.readings import DAY, iso_time
 from occupancy.settings import Settings
-from occupancy.simulation import HOMES, simulate
 from occupancy.store.database import Database
 from occupancy.store.jobs import list_jobs
 from occupancy.worker.loop import MAX_ATTEMPTS
 from tests.support.postgres import Postgres
 from tests.support.processes import Process, Server, Worker
-from tests.support.rooms import END, as_csv
+from tests.support.rooms import END, as_csv, room
 from tests.support.waiting import eventually
 
 Reading = tuple[str, str, str]  # time, sensor, value
 
-_PIECES, _PIECE_DAYS = 8, 3  # of each home's history, an upload each: too few versions for any to be pruned
+_PIECES, _PIECE_DAYS = 8, 3  # of each space's history, an upload each: too few versions for any to be pruned
 _WRITERS = 3
 _SHARE_KILLED_STARTING = 0.15
-_PROBED_ROOM, _DETECTOR = "kitchen", "binary_sensor.kitchen_motion"
+_EVERY_SENSOR = {"motion": "on", "co2": 900, "illuminance": 400, "desk_power": 60}
 
 
 def measure(quick: bool) -> list[Row]:
@@ -77,35 +76,30 @@ class _Clients:
 
     def __init__(self, http: httpx.Client) -> None:
         self._http = http
-        self._home = "home0"
+        self._space = "room0"
         self.stop = threading.Event()
         self.readings: set[tuple[str, Reading]] = set()
-        self.uploads: list[set[tuple[str, Reading]]] = []  # acknowledged or not
+        self.uploads: list[tuple[str, set[Reading]]] = []  # acknowledged or not
         self.jobs: set[str] = set()
         self.refusals = 0
 
     def upload(self) -> None:
-        """Each upload holds a few days of every room of a simulated flat."""
-        run, span = simulate(HOMES["couple"], days=_PIECES * _PIECE_DAYS), _PIECE_DAYS * DAY
-        pieces = [
-            {room: _parse(as_csv(readings, start, start + span)) for room, readings in run.readings.items() if room}
-            for start in range(END - _PIECES * span, END, span)
-        ]
+        history, span = room(days=_PIECES * _PIECE_DAYS).readings, _PIECE_DAYS * DAY
+        bodies = [as_csv(history, start, start + span) for start in range(END - _PIECES * span, END, span)]
+        pieces = [(body, set(_parse(body))) for body in bodies]
         for number in self._turns():
-            self._home = home = f"home{number // _PIECES}"
-            rows = [(f"{room} of {home}", each) for room, piece in pieces[number % _PIECES].items() for each in piece]
-            body = "room,timestamp,sensor,value\n" + "".join(f"{room},{','.join(each)}\n" for room, each in rows)
-            self.uploads.append(set(rows))
-            if answer := self._post("/fit", {"space": home}, content=body):
+            self._space = space = f"room{number // _PIECES}"
+            body, readings = pieces[number % _PIECES]
+            self.uploads.append((space, readings))
+            if answer := self._post("/fit", space, content=body):
                 self.jobs.add(answer.json()["id"])
-                self.readings.update(rows)
+                self.readings.update((space, reading) for reading in readings)
 
     def push(self, writer: int) -> None:
         for number in self._turns():
-            home, reading = self._home, (iso_time(END + 1000 * number), f"probe{writer}", str(number))
-            place = {"space": f"{_PROBED_ROOM} of {home}", "parent": home}
-            if self._post("/readings", place, json=[dict(zip(("time", "sensor", "value"), reading, strict=True))]):
-                self.readings.add((place["space"], reading))
+            space, reading = self._space, (iso_time(END + 1000 * number), f"probe{writer}", str(number))
+            if self._post("/readings", space, json=[dict(zip(("time", "sensor", "value"), reading, strict=True))]):
+                self.readings.add((space, reading))
 
     def _turns(self) -> Iterator[int]:
         for number in count():
@@ -113,10 +107,10 @@ class _Clients:
                 return
             yield number
 
-    def _post(self, path: str, place: dict[str, str], **body: object) -> httpx.Response | None:
+    def _post(self, path: str, space: str, **body: object) -> httpx.Response | None:
         while not self.stop.is_set():
             try:
-                answer = self._http.post(path, params=place, **body)
+                answer = self._http.post(path, params={"space": space}, **body)
             except httpx.ConnectError:
                 self.stop.wait(0.05)
                 continue
@@ -128,7 +122,7 @@ class _Clients:
 
 
 def _kill_at_random(victims: list[Process], ready: str, kills: int) -> int:
-    """A life lasts up to a few times as long as a start takes, so that a slow machine gets as much done in it."""
+    """A life lasts up to as long as a start takes, so that a slow machine gets as much done in it."""
     chance, started, span = random.Random(ready), {}, 1.5
     for _ in range(kills):
         victim = chance.choice(victims)
@@ -136,7 +130,7 @@ def _kill_at_random(victims: list[Process], ready: str, kills: int) -> int:
             was_starting = not victim.has_said(ready)
             eventually(lambda victim=victim: victim.has_said(ready), 120)
             if was_starting and victim in started:
-                span = 3 * (time.monotonic() - started[victim])
+                span = time.monotonic() - started[victim]
         time.sleep(chance.uniform(0, span))
         if victim.process.poll() is not None:
             raise RuntimeError(f"A process ended by itself:\n{victim.log}")
@@ -154,15 +148,14 @@ def _audit(http: httpx.Client, database: Database, clients: _Clients) -> tuple[d
     with suppress(AssertionError):
         eventually(lambda: all(job.finished_at for job in all_jobs()), 200)
     jobs, stored, versions, broken = all_jobs(), Counter(), Counter(), 0
-    for space in http.get("/spaces").json()["spaces"]:
-        name = space["name"]
-        stored.update((name, reading) for reading in _parse(http.get(f"/spaces/{name}/readings.csv").content))
-        for model in [] if space["parent"] else http.get(f"/spaces/{name}/models").json()["models"]:
-            versions[name, model["version"]] += 1
-            question = {"space": f"{_PROBED_ROOM} of {name}", "version": model["version"], _DETECTOR: "on"}
-            broken += http.get("/predict", params=question).json().get("occupied") is None
+    for space in (space["name"] for space in http.get("/spaces").json()["spaces"]):
+        stored.update((space, reading) for reading in _parse(http.get(f"/spaces/{space}/readings.csv").content))
+        for model in http.get(f"/spaces/{space}/models").json()["models"]:
+            versions[space, model["version"]] += 1
+            answer = http.get("/predict", params={"space": space, "version": model["version"], **_EVERY_SENSOR})
+            broken += answer.json().get("occupied") is None
     published = Counter((job.space, job.model_version) for job in jobs if job.status == "succeeded")
-    in_part = sum(len({reading in stored for reading in upload}) > 1 for upload in clients.uploads)
+    in_part = sum(len({(space, reading) in stored for reading in readings}) > 1 for space, readings in clients.uploads)
     given_up = sum(job.attempts == MAX_ATTEMPTS and "worker died" in (job.error or "") for job in jobs)
     done = {
         "readings acknowledged": len(clients.readings),

@@ -13,9 +13,10 @@ from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 
 from benchmarks.accuracy.spaces import load_spaces
 from benchmarks.harness import Row, interleaved, real_rooms, run
-from occupancy.estimator import TrainingData, TrainingOptions, mixture_rows
-from occupancy.estimator.states import PRECISION
 from occupancy.mixture import Mixture, fit
+from occupancy.model import TrainingData, TrainingOptions
+from occupancy.model.room_states import PRECISION
+from occupancy.model.training import mixture_rows
 from occupancy.readings import Values
 
 COMPONENTS = 6

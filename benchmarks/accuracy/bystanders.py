@@ -9,7 +9,7 @@ from scipy.signal import lfilter
 from scipy.special import expit, ndtri
 
 from benchmarks.accuracy.spaces import Space
-from occupancy.estimator.clock import DAY_SLOTS, SLOT, week_slots
+from occupancy.features.grid import DAY_SLOTS, SLOT, week_slots
 from occupancy.readings import HOUR, MINUTE, Values
 
 

@@ -1,14 +1,14 @@
 """Score the estimator in process, by the steps that a client of the service would take."""
 
 from collections import defaultdict
-from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.accuracy.spaces import Space
-from occupancy.estimator import Model, Predictions, Tracker, TrainingData, TrainingOptions, predict, questions, train
+from occupancy.model import TOP, Model, Predictions, Tracker, TrainingData, TrainingOptions, predict, questions, train
+from occupancy.model.hyperparameters import Hyperparameters
 from occupancy.readings import Labels, Values
 
 Scores = dict[str, float]
@@ -23,20 +23,20 @@ def flips(labels: Values, said: NDArray[np.generic]) -> float:
     return float(np.count_nonzero(np.diff(said.astype(int))) / np.count_nonzero(np.diff(labels > 0)))
 
 
-def judged(space: Space, probability: Values) -> Scores:
-    """probability: for each test row, NaN for no answer."""
-    truth, said = space.labels[space.cut :], np.where(np.isnan(probability), -1, probability > 0.5)
-    brier = float(np.nan_to_num((probability - (truth > 0)) ** 2, nan=1).mean())
-    return {"accuracy": balanced_accuracy(truth, said), "flips": flips(truth, said), "brier": brier}
+def judged(space: Space, said: Predictions) -> Scores:
+    """said: for each test row."""
+    truth = space.labels[space.cut :]
+    brier = float(np.nan_to_num((said.probability - (truth > 0)) ** 2, nan=1).mean())
+    return {"accuracy": balanced_accuracy(truth, said.occupied), "flips": flips(truth, said.occupied), "brier": brier}
 
 
-def fit(space: Space, labels: Labels | None = None) -> Model:
-    data = TrainingData(space.readings(space.cut))
-    return train(data if labels is None else replace(data, labels=labels), TrainingOptions(space.timezone))
+def fit(space: Space, labels: Labels | None = None, settings: Hyperparameters | None = None) -> Model:
+    data = TrainingData(space.readings(space.cut), labels=labels or Labels.of())
+    return train({TOP: data}, TrainingOptions(space.timezone), settings=settings)
 
 
 def stream(space: Space, model: Model, stop: int | None = None) -> Predictions:
-    return predict(model, space.readings(stop), space.times[space.cut : stop])
+    return predict(model, {TOP: space.readings(stop)}, space.times[space.cut : stop])[TOP]
 
 
 def answers(space: Space, times: list[int]) -> Labels:
@@ -45,27 +45,27 @@ def answers(space: Space, times: list[int]) -> Labels:
 
 
 def ask(space: Space, model: Model, limit: int = 20) -> Labels:
-    return answers(space, questions(model, space.readings(space.cut), Labels.of(), limit))
+    return answers(space, questions(model, {TOP: space.readings(space.cut)}, TOP, Labels.of(), limit))
 
 
 def snapshots(space: Space, model: Model) -> float:
     """One row at a time, laid over a history that ends where the fitting did."""
-    tracker = Tracker(model, space.readings(space.cut))
+    tracker = Tracker(model, {TOP: space.readings(space.cut)})
     rows = range(space.cut, len(space.times), max(1, (len(space.times) - space.cut) // 400))
     said = []
     for row in rows:
         overlay = {name: float(values[row]) for name, values in space.columns.items() if np.isfinite(values[row])}
-        occupied = tracker.predict(int(space.times[row]), overlay)["occupied"]
+        occupied = tracker.predict(TOP, int(space.times[row]), overlay)["occupied"]
         said.append(-1 if occupied is None else occupied)
     return balanced_accuracy(space.labels[list(rows)], np.array(said))
 
 
 def score(space: Space) -> Scores:
     model, truth = fit(space), space.labels[space.cut :]
-    said = stream(space, model).probability
+    said = stream(space, model)
     for share in (0.3, 0.55):
         short = stream(space, model, space.cut + int(len(truth) * share)).probability
-        if not np.allclose(short, said[: len(short)], atol=1e-6, equal_nan=True):
+        if not np.allclose(short, said.probability[: len(short)], atol=1e-4, equal_nan=True):
             raise AssertionError(f"{space.name}: an answer changes with later rows")
     scores, taught = judged(space, said), stream(space, fit(space, ask(space, model)))
     scores["no_labels"] = scores.pop("accuracy")

@@ -1,0 +1,166 @@
+"""A home's readings as one model reads them. What is worked out from them is kept until a new reading changes it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from occupancy.features.extraction import DETECTED, NO_READINGS, Context, FeatureSet
+from occupancy.features.grid import LOOKBACK, TICK, covered, week_slots
+from occupancy.model.controls import Controls
+from occupancy.model.decision import Decider
+from occupancy.model.inputs import HomeReadings, Wiring
+from occupancy.model.model import Model
+from occupancy.model.room import Observation
+from occupancy.model.signals import Signal, Signals, Snapshot
+from occupancy.model.summary import Summariser
+from occupancy.readings import HOUR, MINUTE, Readings, Series, Times, Values
+from occupancy.readings.times import LATEST
+from occupancy.sensors.channels import Channel
+from occupancy.sensors.outages import feed_alive
+
+_BLOCK = 4096  # ticks. Each needs those of the hours before it, which for sparse rows are many more.
+_UNATTENDED_TICKS = 15
+_ACTIVE = 0.5
+_SHORTEST_SILENCE = 15 * MINUTE  # after which a feed can count as dead
+
+
+class History:
+    """Not thread-safe."""
+
+    def __init__(self, model: Model, readings: HomeReadings, controls: Mapping[str, Controls] | None = None) -> None:
+        self.model = model
+        self.wiring = Wiring(model.layout, model.settings, controls or {})
+        gains = [room.calibration.gain if room and room.calibration else 1 for room in map(model.rooms.get, model.keys)]
+        self.decider = Decider(self.wiring, np.array(gains))
+        self.summariser = Summariser(model.layout)
+        self.readings = {key: dict(readings.get(key, {})) for key in model.keys}
+        self._alive: Series | None = None
+        self._alive_until = LATEST
+        self._cleaned: dict[tuple[str, str], dict[Channel, Series]] = {}
+        self._rows: dict[int, Signal] = {}
+        self._signals: Signals | None = None
+        self._contexts: dict[str, tuple[Times, Context]] = {}
+
+    def add(self, key: str, readings: Readings) -> None:
+        """In any order. A reading with the time of an earlier one replaces it. Those long past are dropped."""
+        for name, series in readings.items():
+            if not len(series):
+                continue
+            whole = self.readings[key].get(name, NO_READINGS).merged(series)
+            newest = whole.times.item(-1)
+            due = len(whole) > 64 and whole.times.item(32) < newest - LOOKBACK - HOUR
+            self.readings[key][name] = whole.between(newest - LOOKBACK, newest) if due else whole
+            self._forget(key, name, series)
+
+    def bring_up_to(self, at: int) -> None:
+        """Call after `add`. Working out when the feed was alive is slow, so it waits until it could have changed."""
+        if at >= self._alive_until:
+            self._alive, self._alive_until, self._signals = None, LATEST, None
+            self._cleaned, self._rows = {}, {}
+
+    def fork(self) -> "History":
+        """A copy, to which readings can be added that this one will not have."""
+        other = object.__new__(History)
+        vars(other).update(
+            {name: value.copy() if isinstance(value, dict) else value for name, value in vars(self).items()}
+        )
+        other._cleaned = {sensor: known.copy() for sensor, known in self._cleaned.items()}
+        other.readings = {key: own.copy() for key, own in self.readings.items()}
+        return other
+
+    @property
+    def signals(self) -> Signals:
+        if self._signals is None:
+            for row, channel in enumerate(self.wiring.channels):
+                if row not in self._rows:
+                    self._rows[row] = self.wiring.signal(row, self.cleaned(channel))
+            self._signals = Signals.of([*(self._rows[row] for row in range(len(self._rows))), Signal.of(self.alive)])
+        return self._signals
+
+    @property
+    def alive(self) -> Series:
+        if self._alive is None:
+            self._alive = feed_alive(self.readings.values())
+        return self._alive
+
+    def cleaned(self, channel: Channel) -> Series:
+        known = self._cleaned.setdefault((channel.space, channel.sensor), {})
+        if channel not in known:
+            known[channel] = channel.clean(self.readings[channel.space].get(channel.sensor, NO_READINGS), self.alive)
+        return known[channel]
+
+    def numbers(self, key: str) -> Readings:
+        return {channel.sensor: self.cleaned(channel) for channel in self.model.numeric if channel.space == key}
+
+    def observe(self, key: str, times: Times, detectors: Snapshot | None = None) -> Observation:
+        """detectors: at those times, if the caller has them already."""
+        room = self.model.rooms[key]
+        values, features = self.features(key, room.feature_set, times, detectors)
+        return room.observe(values, features, week_slots(times, self.model.timezone))
+
+    def features(
+        self, key: str, feature_set: FeatureSet, times: Times, detectors: Snapshot | None = None
+    ) -> tuple[Values, Values]:
+        """The values of a room's numeric sensors, and its features."""
+        values = feature_set.values(self.numbers(key), times)
+        silences = self._silences(key, feature_set, times, detectors)
+        return values, feature_set.features(values, self._context(key, feature_set, times // TICK), silences)
+
+    def _forget(self, key: str, name: str, added: Series) -> None:
+        since, alive = added.times.item(0), self._alive
+        self._cleaned.pop((key, name), None)
+        self._contexts = {own: kept for own, kept in self._contexts.items() if kept[0][-1] * TICK <= since}
+        for row, channel in enumerate(self.wiring.channels):
+            if channel.sensor == name and channel.space == key:
+                self._signals = None
+                self._rows.pop(row, None)
+        lives = alive is not None and len(alive) > 1 and alive.times.item(-2) <= since < alive.times.item(-1)
+        if alive is not None and lives and not np.isnan(added.values).any():
+            self._alive_until = min(self._alive_until, alive.times.item(-1), since + _SHORTEST_SILENCE)
+        else:
+            self.bring_up_to(LATEST)
+
+    def _silences(self, key: str, feature_set: FeatureSet, times: Times, detectors: Snapshot | None) -> Values:
+        """(pooled features, n)"""
+        silences = np.empty((len(feature_set.pooled), len(times)))
+        if feature_set.pooled:
+            layout = self.model.layout
+            detectors = detectors or self.wiring.detectors(self.signals.at(times))
+            since = np.where(np.isnan(detectors.values), LATEST, times[:, None] - detectors.last_on(times))
+            for row, sort in enumerate(feature_set.pooled):
+                members = layout.in_space(key) & (layout.handled != (sort == DETECTED))
+                least = since[:, members].min(axis=1, initial=LATEST)
+                silences[row] = np.where(least == LATEST, np.nan, least)
+        return silences
+
+    def _context(self, key: str, feature_set: FeatureSet, ticks: Times) -> Context:
+        if not feature_set.numeric or not len(ticks):
+            return Context(*np.empty((2, len(feature_set.numeric), len(ticks))))
+        kept = self._contexts.get(key)
+        if kept is None or not np.array_equal(kept[0].take(kept[0].searchsorted(ticks), mode="clip"), ticks):
+            wanted = np.unique(ticks)
+            blocks = [self._block(key, feature_set, wanted[at : at + _BLOCK]) for at in range(0, len(wanted), _BLOCK)]
+            context = Context(
+                np.hstack([block.gain for block in blocks]), np.hstack([block.offset for block in blocks])
+            )
+            kept = self._contexts[key] = wanted, context
+        return kept[1].take(kept[0].searchsorted(ticks))
+
+    def _block(self, key: str, feature_set: FeatureSet, ticks: Times) -> Context:
+        """Whatever a hub may have switched on our answer reads as at rest once it has run unattended for long."""
+        start, end = int(ticks[0]) * TICK - LOOKBACK, int(ticks[-1]) * TICK
+        readings = {name: series.between(start, end) for name, series in self.numbers(key).items()}
+        if not (feature_set.controlled.any() and feature_set.of_people.any()):
+            return feature_set.context(readings, ticks * TICK)
+        grid = covered(ticks - _UNATTENDED_TICKS, ticks)
+        context, rows, before = feature_set.context(readings, grid * TICK), grid.searchsorted(ticks), grid * TICK - 1
+        silences = self._silences(key, feature_set, before, None)
+        features = feature_set.features(feature_set.values(readings, before), context, silences)
+        unattended = (features > _ACTIVE) & (np.fmax.reduce(features[feature_set.of_people]) <= _ACTIVE)
+        spells = unattended.cumsum(axis=1)
+        lapsed = (spells[:, rows] - spells[:, rows - _UNATTENDED_TICKS] == _UNATTENDED_TICKS) & feature_set.controlled[
+            :, None
+        ]
+        context, counts = context.take(rows), ~lapsed[: len(feature_set.numeric)]
+        return replace(context, gain=context.gain * counts, offset=context.offset * counts)

@@ -1,0 +1,236 @@
+"""Answers for many moments at once."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from occupancy.features.grid import NO_SLOT
+from occupancy.features.quality import LEARNING, UNINFORMATIVE
+from occupancy.model.controls import Controls
+from occupancy.model.decision import OVERRIDE
+from occupancy.model.explanation import Explanation, explain, explain_numbers
+from occupancy.model.history import History
+from occupancy.model.inputs import HomeReadings
+from occupancy.model.layout import TOP, Flags
+from occupancy.model.model import Model
+from occupancy.model.odds import expit, logit
+from occupancy.model.replay import Outcome, replay
+from occupancy.model.room import LEVELS, Observation
+from occupancy.model.signals import Snapshot
+from occupancy.model.vectors import vector_features
+from occupancy.readings import Times, Values, Vectors
+
+Row = dict[str, Any]
+States = NDArray[np.int8]  # 1, 0, or -1 for no answer
+
+_NO_READING = "No sensor that the model relies on has a usable reading: they are unavailable, stale or were not sent."
+_FEED_DOWN = "Nothing has come from the hub for longer than usual, so its last readings are stale."
+_UNNAMED = "The clusters have no meaning yet. Give labels to say which are occupied."
+_TOO_EARLY = "This space has no on/off sensor, and its other sensors need 6 hours of readings before they can tell."
+
+
+@dataclass(frozen=True, slots=True)
+class Predictions:
+    """One space's. Where there is no answer, numbers are NaN, and states and `cluster` are -1. missing: (n, sensors)."""
+
+    model: Model
+    key: str
+    probability: Values
+    occupied: States
+    settled: States
+    asleep: States
+    count: Values
+    cluster: Times
+    cluster_probability: Values
+    alive: Flags
+    missing: Flags
+    explanations: list[Explanation] | None = None
+
+    def take(self, rows: NDArray[np.intp]) -> "Predictions":
+        arrays: dict[str, Any] = {
+            name: value[rows] for name in self.__slots__ if isinstance(value := getattr(self, name), np.ndarray)
+        }
+        return replace(self, **arrays, explanations=self.explanations and [self.explanations[row] for row in rows])
+
+    def distinct(self) -> tuple[list[Row], list[int]]:
+        """`rows` without repeats, and for every answer, which of those it is."""
+        if self.explanations:
+            return self.rows(), list(range(len(self.explanations)))
+        rounded = np.floor([self.probability * 1e4 + 0.5, self.cluster_probability * 1e4 + 0.5, self.count * 10 + 0.5])
+        states = self.occupied, self.settled, self.asleep, self.cluster, self.alive, self.missing
+        shown = np.column_stack([*np.nan_to_num(rounded, nan=-1), *states])
+        keys = shown.astype(np.int32, order="C").view(f"S{4 * shown.shape[1]}").ravel()
+        _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+        return self.take(firsts).rows(), which.tolist()
+
+    def rows(self) -> list[Row]:
+        columns = (self.probability, self.occupied, self.settled, self.asleep, self.count, self.cluster)
+        more = (self.cluster_probability, self.alive, self.missing)
+        rows = [self._row(*row) for row in zip(*(column.tolist() for column in (*columns, *more)), strict=True)]
+        for row, explanation in zip(rows, self.explanations or (), strict=False):
+            answered = row["occupied"] is not None
+            row["explanation"] = explanation.pushes if answered else []
+            row["summary"] = explanation.summary if answered else row["reason"]
+        return rows
+
+    def _row(
+        self,
+        probability: float,
+        occupied: int,
+        settled: int,
+        asleep: int,
+        count: float,
+        cluster: int,
+        share: float,
+        alive: bool,
+        missing: list[bool],
+    ) -> Row:
+        model, key, known, placed = self.model, self.key, occupied >= 0, cluster >= 0
+        level = (model.rooms[key].levels[cluster] if placed else LEVELS[1]) if occupied > 0 else LEVELS[0]
+        return {
+            "occupied": bool(occupied) if known else None,
+            "settled": bool(settled) if known else None,
+            "asleep": bool(asleep) if asleep >= 0 else None,
+            "probability": int(probability * 1e4 + 0.5) / 1e4 if known else None,
+            "level": level if known else None,
+            "count": int(count * 10 + 0.5) / 10 if count == count else None,
+            "cluster": cluster if placed else None,
+            "cluster_probability": int(share * 1e4 + 0.5) / 1e4 if placed else None,
+            "missing": list(compress(model.sensors(key), missing)),
+            "reason": None if known else self._why_not(placed=placed, alive=alive),
+            "flags": [flag.code for flag in model.flags(key)],
+        }
+
+    def _why_not(self, *, placed: bool, alive: bool) -> str:
+        flags = self.model.flags(self.key)
+        if placed:
+            return next((flag.message for flag in flags if flag in UNINFORMATIVE), _UNNAMED)
+        if LEARNING in flags and not self.model.channels:
+            return _TOO_EARLY
+        return _NO_READING if alive else _FEED_DOWN
+
+
+def predict(
+    model: Model,
+    readings: HomeReadings,
+    times: ArrayLike,
+    keys: Collection[str] = (TOP,),
+    explain: bool = False,
+    controls: Mapping[str, Controls] | None = None,
+) -> dict[str, Predictions]:
+    """Each answer uses only the readings at or before its time."""
+    history, at = History(model, readings, controls), np.asarray(times, dtype=np.int64)
+    return answered(history, at, replay(history, at, keys), keys, explained=explain)
+
+
+def answered(
+    history: History,
+    times: Times,
+    outcome: Outcome,
+    keys: Collection[str],
+    observed: Mapping[str, Observation] | None = None,
+    *,
+    explained: bool = False,
+) -> dict[str, Predictions]:
+    """observed: the rooms at those times, as far as the caller has them already."""
+    model, signals, observed = history.model, history.signals.at(times), dict(observed or {})
+    detectors, found = history.wiring.detectors(signals), {}
+    for key in keys:
+        column, sources = model.keys.index(key), model.sources[key]
+        for space in (key, *sources):
+            if space in model.rooms and space not in observed:
+                observed[space] = history.observe(space, times, detectors)
+        heard = [_heard(history, space, signals, observed.get(space)) for space in sources]
+        usable = (np.any(heard, axis=0) & outcome.alive) | (outcome.causes[:, column] == OVERRIDE)
+        occupied, own = outcome.occupied[:, column], observed.get(key)
+        people = np.maximum(outcome.people[:, column], 1) if model.layout.counts_people else np.nan
+        placed = np.isfinite(own.features).any(axis=0) & outcome.alive if own else np.zeros(len(times), dtype=bool)
+        found[key] = Predictions(
+            model,
+            key,
+            np.where(usable, outcome.probability[:, column], np.nan),
+            _states(occupied, usable),
+            _states(outcome.settled[:, column], usable),
+            _states(outcome.asleep[:, column], usable & model.layout.tells_sleep),
+            np.where(usable, _count(model, key, own, people) * occupied, np.nan),
+            *_clusters(own, placed),
+            outcome.alive,
+            _missing(history, key, signals, own) | ~outcome.alive[:, None],
+            explain(history, key, times, outcome, signals, own) if explained else None,
+        )
+    return found
+
+
+def predict_vectors(model: Model, vectors: Vectors, explain: bool = False, key: str = TOP) -> Predictions:
+    nothing, unknown = np.full(len(vectors), np.nan), np.full(len(vectors), -1, dtype=np.int8)
+    missing = np.isnan(vectors.select(tuple(model.sensors(key))).rows)
+    odds, own, placed, count = nothing, None, np.zeros(len(vectors), dtype=bool), nothing
+    if room := model.rooms.get(key):
+        binary = [channel for channel in model.layout.detectors if channel.room == key]
+        values, features = vector_features(room.feature_set, binary, vectors)
+        own, placed = room.observe(values, features, np.full(len(vectors), NO_SLOT)), np.isfinite(features).any(axis=0)
+        odds = room.odds(own.shares) * (room.calibration.gain if room.calibration else 1) + own.offset
+        detected = (features[room.feature_set.owners < 0] > 1).any(axis=0)
+        odds = np.where(detected, np.maximum(odds, logit(np.array(model.settings.detector_trust))), odds)
+        odds, count = np.where(placed, odds, np.nan), _count(model, key, own, np.nan)
+    occupied = _states(odds > 0, np.isfinite(odds))
+    explanations = explain_numbers(model, key, own, len(vectors)) if explain else None
+    count, alive = np.where(occupied < 0, np.nan, count * occupied), np.ones(len(vectors), dtype=bool)
+    return Predictions(
+        model,
+        key,
+        expit(odds),
+        occupied,
+        occupied,
+        unknown,
+        count,
+        *_clusters(own, placed),
+        alive,
+        missing,
+        explanations,
+    )
+
+
+def _heard(history: History, key: str, signals: Snapshot, observed: Observation | None) -> Flags:
+    """Whether any of a space's own sensors has something to say."""
+    heard: Flags = np.isfinite(signals.values[:, history.wiring.rows_about[key]]).any(axis=1)
+    if observed and history.model.rooms[key].named:
+        heard |= np.isfinite(observed.features[history.model.rooms[key].feature_set.owners >= 0]).any(axis=0)
+    return heard
+
+
+def _missing(history: History, key: str, signals: Snapshot, observed: Observation | None) -> Flags:
+    known = dict(
+        zip(
+            history.wiring.stored_in[key],
+            signals.values[:, list(history.wiring.stored_in[key].values())].T,
+            strict=True,
+        )
+    )
+    if observed:
+        known |= {
+            s.name: values
+            for s, values in zip(history.model.rooms[key].feature_set.sensors, observed.values, strict=True)
+        }
+    names = history.model.sensors(key)
+    return np.isnan([known[name] for name in names]).reshape(len(names), len(signals.values)).T
+
+
+def _states(states: Flags, usable: Flags) -> States:
+    return np.where(usable, states, -1).astype(np.int8)
+
+
+def _count(model: Model, key: str, own: Observation | None, people: Any) -> Any:
+    """Labels with counts know better than the walkers do."""
+    counter = model.rooms[key].counter if own else None
+    return counter.people(own.features, own.shares) if own and counter else people
+
+
+def _clusters(own: Observation | None, placed: Flags) -> tuple[Times, Values]:
+    if own is None:
+        return np.full(len(placed), -1), np.full(len(placed), np.nan)
+    return np.where(placed, own.shares.argmax(axis=0), -1), own.shares.max(axis=0)

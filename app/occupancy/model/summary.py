@@ -1,0 +1,31 @@
+"""From a belief over walkers to what it says of each space."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from occupancy.model.filter import both_in
+from occupancy.model.layout import RESTING, Floats, Layout
+
+# The chance that a space holds nobody; nobody but those who rest; who rest in bed; who rest or are in a bedroom.
+EMPTY, ALL_REST, ALL_IN_BED, NONE_UP, PEOPLE = range(5)
+
+
+@dataclass(frozen=True)
+class Summariser:
+    layout: Layout
+
+    @cached_property
+    def _sets(self) -> Floats:
+        layout = self.layout
+        resting = layout.state_activities == RESTING
+        bedroom = np.append(np.isin(layout.places, layout.bedrooms), False)[layout.state_places]
+        allowed = [np.zeros_like(resting), resting, resting & bedroom, resting | bedroom]
+        return np.hstack([~layout.inside | states[:, None] for states in allowed]).astype(np.float32)
+
+    def __call__(self, beliefs: Floats) -> Floats:
+        """(..., 5, spaces). The last is the expected number of people."""
+        chances = both_in(beliefs, self._sets).prod(axis=-2)
+        people = (beliefs.sum(axis=-1) + beliefs.sum(axis=-2)).sum(axis=-2) @ self.layout.inside.astype(np.float32)
+        return np.concatenate([chances, people], axis=-1).reshape(*people.shape[:-1], PEOPLE + 1, -1)
