@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from occupancy.readings import DAY, HOUR, MINUTE, Series
-from occupancy.sensors.classify import sensor_kind
+from occupancy.sensors.classify import kind_by_values
 from occupancy.sensors.kinds import Kind
 from tests.model.scenes import MINUTES, accuracy, codes, fitted, known_room, polled, predict
 
@@ -87,4 +87,4 @@ def test_ventilation_on_a_timer_does_not_fill_a_room_between_meetings(name, full
 
 @pytest.mark.parametrize("name", ["binary_sensor.camera_motion_enabled", "binary_sensor.workday", "alarm_armed"])
 def test_a_setting_is_not_a_sensor(name):
-    assert sensor_kind(name, Series(MINUTES, cycling())) is Kind.IGNORED
+    assert kind_by_values(name, Series(MINUTES, cycling())) is Kind.IGNORED

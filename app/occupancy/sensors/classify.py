@@ -9,7 +9,6 @@ from occupancy.readings import HOUR, MINUTE, Series, Values
 from occupancy.readings.units import standard_unit
 from occupancy.sensors import keywords
 from occupancy.sensors.kinds import DETECTORS, HEARTBEAT, Kind, family_of
-from occupancy.sensors.names import is_for_sleep as is_for_sleep
 from occupancy.sensors.names import last_named, plain, says, split_at
 from occupancy.sensors.words import is_word
 

@@ -20,7 +20,7 @@ _MAX_DAYS = 3660
 
 @dataclass(frozen=True, slots=True)
 class Screening:
-    """data: with each sensor unavailable while it was stuck. spells: when that was. faults: those that still last."""
+    """data: with each number unavailable while it was stuck. spells: when sensors were. faults: those that last."""
 
     data: TrainingData
     kinds: dict[str, Kind]
@@ -44,6 +44,8 @@ def screen(dataset: Dataset, basis: Basis, rooms: Collection[str]) -> Screening:
     readings = {name: _without(series, spells[name]) for name, series in data.readings.items()}
     days = min(max(min(basis.span, newest - (data.start or -LATEST)) // DAY, 0) + 1, _MAX_DAYS)
     life = daily_life({name: verdicts[name].read(series) for name, series in readings.items()}, kinds, newest, days)
+    # A channel doubts an on/off sensor by itself, and learns from its past faults how soon to do so.
+    readings |= {name: series for name, series in data.readings.items() if verdicts[name].coding}
     return Screening(replace(data, readings=readings), kinds, spells, faults, life)
 
 
