@@ -19,8 +19,6 @@ def withdraw_versions(
     Returns the job that learns whatever else has changed meanwhile, if anything has.
     """
     top = top_of(connection, space)
-    for job in jobs.list_jobs(connection, space_id=top.id, statuses=jobs.UNFINISHED):
-        jobs.end_job(connection, job.id, "cancelled")
     known = {version.number: version for version in versions.list_versions(connection, top.id)}
     spoilt = [number for number, version in known.items() if version.summary["basis"]["at"] >= since]
     versions.mark_rejected(connection, top.id, spoilt)
@@ -37,6 +35,7 @@ def withdraw_versions(
     remember(connection, top.id, attempt=None)
     learnt = None if active is None else Basis(**known[active].summary["basis"])
     outdated = not learnt or basis.changes_since(learnt) or basis.has_other_readings_than(learnt)
-    if outdated and not pinned and (basis.readings or basis.vectors):
-        return JobView.model_validate(queue_training(service, connection, top, trigger))
-    return None
+    retrain = outdated and not pinned and (basis.readings or basis.vectors)
+    for job in jobs.list_jobs(connection, space_id=top.id, statuses=("running",) if retrain else jobs.UNFINISHED):
+        jobs.end_job(connection, job.id, "cancelled")  # one that is running has already read what is undone
+    return JobView.model_validate(queue_training(service, connection, top, trigger)) if retrain else None

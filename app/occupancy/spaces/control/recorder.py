@@ -16,6 +16,7 @@ from occupancy.spaces.service import Service
 from occupancy.store import answers
 from occupancy.store.answers import Answer
 
+_WITHHELD = "The hub had readings that had not arrived yet."
 log = logging.getLogger(__name__)
 
 
@@ -61,7 +62,7 @@ def _note_if_false(service: Service, name: str, off: int, on: int) -> None:
 
 
 async def _follow(service: Service, changes: Changes) -> None:
-    with changes.watch(held_only=True) as watcher:
+    with changes.watch(for_entities=True, held_only=True) as watcher:
         while not changes.closed:
             if rows := {name: row for name, row in (await watcher.take()).items() if row}:
                 await asyncio.to_thread(_record_all, service, rows)
@@ -70,7 +71,7 @@ async def _follow(service: Service, changes: Changes) -> None:
 def _record_all(service: Service, rows: dict[str, Row]) -> None:
     for name, row in rows.items():
         at = round(datetime.fromisoformat(row["at"]).timestamp() * SECOND)
-        summary = row["reason"] if row["occupied"] is None else row.get("summary")
+        summary = (row["reason"] or _WITHHELD) if row["occupied"] is None else row.get("summary")
         try:
             record_answer(service, name, Answer(at, row["occupied"], summary, row["model_version"]))
         except (NotFoundError, UnavailableError):
