@@ -86,6 +86,7 @@ DETECTORS = {
         "pressure_mat",
     ),
     "bed in hectopascals": ("mattress_pressure", gauge(NIGHTS, 1015, 1040, 1, unit="hPa"), NIGHTS, "pressure_mat"),
+    "bed of a brand": ("sensor.sleepnumber_ann_pressure", gauge(NIGHTS, 900, 2400, 30), NIGHTS, "pressure_mat"),
     "bed in ohms, which fall": ("bed_resistance", gauge(NIGHTS, 9e4, 4e3, 900), NIGHTS, "pressure_mat"),
     "bed on load cells": ("bed_load_cell", gauge(NIGHTS, -81000, 4e4, 900), NIGHTS, "pressure_mat"),
     "bed on a door contact": (
@@ -173,8 +174,9 @@ def test_a_bed_does_not_need_motion_to_agree_with_it():
     assert follows(room(readings)[0]["bed_pressure"].clean(readings["bed_pressure"]), NIGHTS, 6 * MINUTE)
 
 
-def test_a_radar_is_believed_for_longer_than_it_has_ever_been_on():
-    series = switched(bursts(STAYS, (3000, 6000), 900), device_class="occupancy")
+@pytest.mark.parametrize("visit", [400, 900])
+def test_a_radar_is_believed_for_longer_than_it_has_ever_been_on(visit):
+    series = switched(bursts(STAYS, (3000, 6000), visit), device_class="occupancy")
     cleaned = channel("study_occupancy", series).clean(then(series, (0, 1)))
     assert at(cleaned, END + 4 * HOUR, END + DAY) == [1, None]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from occupancy.readings import DAY, Series
+from occupancy.readings import DAY, Series, iso_time
 from occupancy.sensors.steps import Spells
 from tests.sensors.scenes import ALWAYS, END, MOVES, START, STAYS, bursts, gauge, switched
 from tests.support.rooms import as_csv
@@ -51,3 +51,16 @@ def test_setting_its_kind_makes_a_column_of_truth_a_sensor_again(api):
     assert api.patch("/spaces/study/sensors/motion", json={"kind": "motion"}).json()["kind"] == "motion"
     api.fit(space="study")
     assert api.predict("study", at=END // 1000, motion="on")["occupied"] is True
+
+
+def test_words_are_understood_from_a_file_a_question_and_an_export(api):
+    rows = (
+        f"sensor.phone_area,{room},{iso_time(at)}"
+        for stay in zip(*STAYS, strict=True)
+        for at, room in zip(map(int, stay), ("Study", "Living Room"), strict=True)
+    )
+    api.fit("entity_id,state,last_changed\n" + "\n".join(rows), space="study")
+    answers = [api.predict("study", at=END // 1000, **{"sensor.phone_area": room}) for room in ("study", "Hall")]
+    assert [answer["occupied"] for answer in answers] == [True, False]
+    again = api.post("/fit?space=study", content=api.get("/spaces/study/readings.csv").content).json()["upload"]
+    assert (again["stored"], again["changed"], again["repeated"]) == (0, 0, 2 * len(STAYS.starts))

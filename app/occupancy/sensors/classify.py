@@ -14,6 +14,7 @@ from occupancy.sensors.words import is_word
 
 _BY_VALUES = (Kind.UNKNOWN, Kind.LIGHT, Kind.ENERGY, Kind.POWER, Kind.DEVICE_COUNT)
 _CO2_IN_PPM = Kind.CO2, "ppm"
+_SLEEPING = f"{keywords.SLEEP} sleep*"
 _AFTER_KIND = " ".join((keywords.FILLERS, keywords.SLEEP, keywords.REST, keywords.PASSAGE, keywords.OTHER_ROOMS))
 
 
@@ -89,6 +90,7 @@ def may_be_load(name: str, series: Series) -> bool:
     """What a bed or a seat bears, which is given in any unit: kilograms, volts, ohms or hectopascals."""
     text = keywords.CARRIERS.sub("", plain(name))
     bearing = (last_named(text, keywords.WORDS) or last_named(text, keywords.THINGS)) is Kind.PRESSURE_MAT
+    bearing |= not last_named(text, keywords.WORDS) and says(text, keywords.FORCES) and says(text, _SLEEPING)
     measures = _listed(series.device_class, keywords.DEVICE_CLASSES) or _listed(series.unit, keywords.UNITS)
     return bearing and measures in (None, Kind.IGNORED) and not says(text, keywords.HOUSEKEEPING)
 
@@ -117,6 +119,8 @@ def _stated(name: str, unit: str | None, device_class: str | None) -> tuple[Kind
         return kind, f"Its unit, {unit}, measures nothing that people change."
     if by_domain in (Kind.PERSON, Kind.VACUUM) and not says(name, keywords.NO_PERSON):
         return by_domain, ""
+    if kind is Kind.IGNORED and names_truth(name):
+        return kind, "Its name says that it holds labels, which are no readings."
     if kind is Kind.IGNORED or _is_ruled_out(name, kind, classed=bool(by_class)):
         return Kind.IGNORED, "Its name says that it is a setting, a device's own state, or something other than people."
     kind = _narrowed(name, kind, named, classed=bool(by_class))

@@ -120,6 +120,7 @@ FILLERS = (
 )
 # The sensors that a mat is wired to, whose words say nothing then.
 CARRIERS = re.compile("_(?:voltage|load|leak)(?=_)")
+FORCES = "pressure force fsr"
 RADARS = "mmwave radar ld24* fp1* fp2 fp300"
 PERSON = "person human"
 TRACKERS = "area room raum location"

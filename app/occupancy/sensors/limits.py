@@ -88,9 +88,15 @@ def _longest_on(kind: Kind, lengths: Times, span: int, long_stays: bool) -> floa
         least = _AFTER_STICKING
         if kind is Kind.MOTION and np.median(sound) < _PAUSE:
             usual = _usual_longest(sound[sound < HOUR], span)  # its other long spells are faults too
-    elif kind is Kind.MOTION and long_stays and sound[sound > _LONGEST_HOLD].sum() > 0.3 * sound.sum():
+    elif kind is Kind.MOTION and long_stays and _outlasts_movements(sound):
         least = _LONGEST_ON[Kind.PRESENCE][0]
     return float(np.clip(2 * usual, least, most))
+
+
+def _outlasts_movements(lengths: Times) -> bool:
+    """An infrared sensor's spells are mostly a few minutes long, even while somebody stays."""
+    long = lengths[lengths > _LONGEST_HOLD]
+    return bool(len(lengths) and (long.sum() > 0.3 * lengths.sum() or np.median(lengths) > 4 * MINUTE))
 
 
 def _usual_longest(lengths: Times, span: int) -> float:
