@@ -60,12 +60,12 @@ def test_a_rename_can_be_undone(settled):
 
 def test_a_successor_can_be_merged_with_the_sensor_that_it_replaced(api):
     readings = swapped(usual(), "co2", "new_co2", 10)
-    for name, source in (("office", readings), ("whole", usual())):
+    for name, source in (("office", readings), ("study", usual())):  # both names hint at the same use
         api.fit(days(source, 0, 10), name)
         api.post(f"/readings?space={name}", content=days(source, 10, 14))
     rename(api, "new_co2", "co2")
-    assert stored(api) == stored(api, "whole")
-    assert sorted(answers(api, body=days(readings, 56, 58))) == sorted(answers(api, "whole"))
+    assert stored(api) == stored(api, "study")
+    assert sorted(answers(api, body=days(readings, 56, 58))) == sorted(answers(api, "study"))
 
 
 def test_a_merge_converts_units(api):
