@@ -16,6 +16,7 @@ from tests.support.waiting import eventually
 
 
 def go_off(den):
+    den.api.patch(S, json={"max_hold_seconds": 150})
     den.visit()
     assert den.minutes_until_off()
     return den.clock.now

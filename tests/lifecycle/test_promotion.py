@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from occupancy.readings import Series, iso_time
+from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.training import job as training
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
 from tests.lifecycle.scenes import DAYS, day, days, holiday, stuck, swapped, usual
@@ -182,3 +183,35 @@ def test_a_home_learns_which_of_its_detectors_sticks(api):
     api.post("/readings?space=office", json={"timestamp": iso_time(day(14.45)), "Office motion": "on"})
     said = [api.get("/predict", params={"space": "office", "at": iso_time(day(at))}).json() for at in (14.451, 14.6)]
     assert [answer["occupied"] for answer in said] == [True, False]
+
+
+@pytest.mark.parametrize(("occupied", "code"), [(True, "always_occupied"), (False, "misses_people")])
+def test_a_version_that_contradicts_the_detectors_gets_a_warning_and_is_held_back(settled, monkeypatch, occupied, code):
+    motion = usual()["motion"]
+    moving, night = int(motion.times[(motion.values > 0) & (motion.times > day(8))][0]), day(8.1)
+    said = [{"at": iso_time(at), "occupied": occupied} for at in (moving, night)]
+    ids = [label["id"] for label in settled.post("/labels?space=office", json=said).json()["labels"]]
+    honest = ServedModel.predict
+
+    def obstinate(served, *arguments):
+        answers = honest(served, *arguments)
+        for answer in answers.values() if served.number == 2 else ():
+            answer.occupied[:] = occupied
+        return answers
+
+    monkeypatch.setattr(ServedModel, "predict", obstinate)
+    job = settled.fit()
+    [warning] = versions(settled)[2]["warnings"]
+    assert (warning["code"], warning["labels"]) == (code, [ids[occupied]])
+    assert (job["promoted"], job["verdict"].startswith(warning["message"])) == (False, True)
+    assert code in [flag["code"] for flag in job["flags"]]
+
+
+def test_one_wrong_label_cannot_switch_a_motion_sensor_off(api):
+    motion = usual("Hallway")["motion"]
+    api.fit(days({"motion": motion}, 0, 14))
+    entries = motion.times[(motion.values > 0) & (motion.times > day(7)) & (motion.times < day(14))] + 5000
+    api.post("/labels?space=office", json={"at": iso_time(int(entries[0])), "occupied": False})
+    api.fit()
+    asked = "\n".join(["timestamp", *map(iso_time, entries[5:].tolist())])
+    assert all(row["occupied"] for row in api.post("/predict?space=office", content=asked).json()["predictions"])

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from datetime import datetime
 
 from occupancy.errors import NotFoundError, UnavailableError
@@ -41,6 +42,8 @@ def record_answer(service: Service, name: str, answer: Answer) -> None:
             return
         if not _follows(last := answers.last_answer(connection, space_id), answer):
             return
+        if last and last.at == answer.at:  # time stands still while a hub's clock is a little ahead of ours
+            answer = replace(answer, at=answer.at + 1)
         answers.add_answers(connection, space_id, [answer])
         soon_after_off = last and answer.at - last.at <= MOMENTS and answers.went_off(connection, space_id, last)
     if last and soon_after_off and answer.occupied and not last.false_off:
@@ -50,7 +53,7 @@ def record_answer(service: Service, name: str, answer: Answer) -> None:
 def _follows(last: Answer | None, answer: Answer) -> bool:
     if last is None:
         return answer.occupied is not None
-    return last.occupied != answer.occupied and last.at < answer.at
+    return last.occupied != answer.occupied and last.at <= answer.at
 
 
 def _note_if_false(service: Service, name: str, off: int, on: int) -> None:

@@ -18,9 +18,8 @@ USUAL_TIMEOUT = 15 * MINUTE
 def states(served: ServedModel, readings: HomeReadings, name: str, kinds: Collection[Kind]) -> list[Series]:
     """Of the space's sensors of these kinds that the model uses: changes between 1, 0 and NaN."""
     model, key = served.model_for(name), served.key(name)
-    own = readings.get(key, {})
-    wanted = [s for s, kind in model.sensors(key).items() if kind in kinds and s in own] if model else []
-    return [Series(own[s].times, (own[s].values > 0).astype(float)).changes() for s in wanted]
+    channels = [c for c in model.channels if c.room == key and c.binary and c.kind in kinds] if model else []
+    return [c.clean(series) for c in channels if (series := readings.get(c.space, {}).get(c.sensor))]
 
 
 def activity(served: ServedModel, readings: HomeReadings, name: str, kinds: Collection[Kind]) -> Spells | None:

@@ -1,10 +1,12 @@
 """How the service has done beside plain motion timeouts, estimated with hindsight and any labels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from occupancy.errors import ConflictError
@@ -28,6 +30,17 @@ NOTE = (
 
 # By timeout in minutes, with None for the service.
 Grades = dict[int | None, Grade]
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """A room's minutes. on: what each method said, by its timeout as in `Grades`."""
+
+    hindsight: NDArray[np.float32]
+    on: dict[int | None, NDArray[np.bool_]]
+
+    def grades(self, truth: Values) -> Grades:
+        return {timeout: grade(said, truth) for timeout, said in self.on.items()}
 
 
 class Method(View):
@@ -78,7 +91,10 @@ def report(service: Service, name: str, start: int, end: int) -> Report:
         answers = {room: list_answers(connection, served.home.spaces[room].id, first, end) for room in rooms}
     if not rooms:
         raise ConflictError(f"The space {name!r} has no answers to report on yet. It needs readings of its sensors.")
-    grades = _grade_rooms(service, served, times, labels)
+    grades = {
+        room: replay.grades(_with_labels(replay.hindsight.astype(float), times, labels[room]))
+        for room, replay in replay_methods(service, served, times, rooms).items()
+    }
 
     def summarise(title: str, members: list[str]) -> RoomReport:
         # Only rooms that have a detector can be set beside a timeout.
@@ -112,26 +128,22 @@ def _is_a_room(served: ServedModel, name: str) -> bool:
     return not served.home.children(name) and served.model_for(name) is not None
 
 
-def _grade_rooms(service: Service, served: ServedModel, times: Times, labels: dict[str, Labels]) -> dict[str, Grades]:
-    truth = {room: np.full(len(times), np.nan, np.float32) for room in labels}
-    on = {room: {timeout: np.zeros(len(times), bool) for timeout in (None, *TIMEOUT_MINUTES)} for room in labels}
-    watched = set()
+def replay_methods(service: Service, served: ServedModel, times: Times, rooms: Collection[str]) -> dict[str, Replay]:
+    replays = {
+        room: Replay(np.full(len(times), np.nan, np.float32), {None: np.zeros(len(times), bool)}) for room in rooms
+    }
     for rows, readings in pieces(service, served, times, ahead=DAY):
         for model in served.models:
-            keys = {served.key(room): room for room in labels if served.model_for(room) is model}
-            for key, chance in hindsight(model, known_to(model, readings), times[rows], list(keys)).items():
-                truth[keys[key]][rows] = chance
-        for room, said in served.predict(readings, times[rows], labels).items():
-            on[room][None][rows] = said.occupied == 1
+            keys = {served.key(room): room for room in rooms if served.model_for(room) is model}
+            for key, chance in hindsight(model, known_to(model, readings), times[rows], keys).items():
+                replays[keys[key]].hindsight[rows] = chance
+        for room, said in served.predict(readings, times[rows], rooms).items():
+            replays[room].on[None][rows] = said.occupied == 1
             if (spells := activity(served, readings, room, MOTION)) is not None:
-                watched.add(room)
                 for minutes in TIMEOUT_MINUTES:
-                    on[room][minutes][rows] = motion_timeout(spells, times[rows], minutes * MINUTE)
-    return {
-        room: {timeout: grade(said, known) for timeout, said in on[room].items() if timeout is None or room in watched}
-        for room in labels
-        for known in [_with_labels(truth[room].astype(float), times, labels[room])]
-    }
+                    on = replays[room].on.setdefault(minutes, np.zeros(len(times), bool))
+                    on[rows] = motion_timeout(spells, times[rows], minutes * MINUTE)
+    return replays
 
 
 def _with_labels(truth: Values, times: Times, labels: Labels) -> Values:
@@ -166,7 +178,8 @@ def _summary(methods: list[Method]) -> str:
         return f"{said}. There is no motion sensor to compare it with."
     best = min(timeouts, key=lambda method: method.error_minutes_per_day)
     outcome = ", so the timeout would have done better" if best.rank < ours.rank else ""
-    return f"{said}, and the best timeout, of {best.timeout_minutes} minutes, for {best.error_minutes_per_day:.0f}{outcome}."
+    theirs = f"the best timeout, of {best.timeout_minutes} minutes, for {best.error_minutes_per_day:.0f}"
+    return f"{said}, and {theirs}{outcome}."
 
 
 def _recorded(rooms: list[list[Answer]]) -> Recorded:
