@@ -69,7 +69,7 @@ def test_a_dry_run_reports_and_stores_nothing(api):
         ("timzone=UTC", TWO_ROWS, "timzone"),
         ("space=%00", TWO_ROWS, "space"),
         ("", b'{"readings": [', "JSON"),
-        ("", b"timestamp,co2\n03/04/2026 10:00,500\n", "date_order"),
+        ("", b"timestamp,co2\n03/04/2026 10:00,500\n", "date order"),
     ],
 )
 def test_bad_input_names_its_cause_and_stores_nothing(api, query, body, cause):

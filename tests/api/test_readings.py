@@ -76,3 +76,15 @@ def test_a_space_named_in_the_body_is_not_taken_for_the_default(api, route):
     assert answer.status_code == 422
     assert "?space=" in answer.json()["detail"]
     assert api.get("/spaces").json()["spaces"] == []
+
+
+def test_a_unit_that_changes_to_and_fro_stops_costing_a_rewrite(api, monkeypatch):
+    def post(count):
+        for number in range(count):
+            assert api.post("/readings?space=office", json={"power": "2 kW" if number % 2 else "500 W"}).is_success
+
+    post(10)
+    monkeypatch.delattr("occupancy.spaces.ingest.recording._merge")
+    post(10)
+    rows = [line.split(",") for line in api.get("/spaces/office/readings.csv").text.splitlines()[1:]]
+    assert [float(row[2]) * {"W": 1, "kW": 1000}[row[3]] for row in rows] == [500, 2000] * 10

@@ -11,6 +11,7 @@ from pydantic import Field
 from occupancy.access.roles import Role
 from occupancy.api.bodies import UPLOAD_BODY, StoreQuery
 from occupancy.api.dependencies import MAX_ID, TheService, needs
+from occupancy.api.receiving import received
 from occupancy.errors import InvalidInputError
 from occupancy.spaces import jobs
 from occupancy.spaces.fields import View, space_name
@@ -58,23 +59,22 @@ async def fit(
     options = FitOptions(
         query.timezone, query.features, query.max_components, query.seed, query.label, query.parent, query.replaces
     )
-    body, upload = await request.body(), None
-    name = query.space_for(body)
-    if body and not body.isspace():
-        upload = await run_in_threadpool(
-            uploads.read_history, service, name, body, query.read_options(request), query.parent
-        )
     if query.replaces is not None:
         request.scope["role"].require(Role.ADMIN)
-        if upload is None:
+    async with received(request) as (body, head, budget):
+        name, upload = query.space_for(head), None
+        if body is not head or head.strip():
+            reading = query.read_options(request, budget=budget, lists_rows=False)
+            upload = await run_in_threadpool(uploads.read_history, service, name, body, reading, query.parent)
+        if query.replaces is not None and upload is None:
             raise InvalidInputError("Replacing an upload needs the file that takes its place.")
-    if query.dry_run:
-        if upload is None:
-            raise InvalidInputError("dry_run=true reports on a body, and this request has none.")
-        response.status_code = 200
-        return await run_in_threadpool(uploads.try_upload, service, name, upload, options)
-    job = await run_in_threadpool(uploads.fit, service, name, upload, options)
-    del upload
+        if query.dry_run:
+            if upload is None:
+                raise InvalidInputError("This file is empty.")
+            response.status_code = 200
+            return await run_in_threadpool(uploads.try_upload, service, name, upload, options)
+        job = await run_in_threadpool(uploads.fit, service, name, upload, options)
+        del upload
     response.headers["Location"] = f"/jobs/{job.id}"
     if query.wait:
         job = FitJob(**dict(await _ended(service, job.id, request)), upload=job.upload)

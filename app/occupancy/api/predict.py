@@ -19,6 +19,7 @@ from occupancy.api.dependencies import (
     service_of,
 )
 from occupancy.api.prediction_schema import Forecast, LivePrediction, Predictions
+from occupancy.api.receiving import received
 from occupancy.errors import InvalidInputError
 from occupancy.formats import read_time, read_value
 from occupancy.readings import sensor_name
@@ -78,16 +79,16 @@ async def predict_batch(request: Request) -> Response:
     A table of times alone gives the answers that the stored readings give at those times.
     """
     service, query = await service_of(request), BatchQuery.of(request)
-    body = await request.body()
-    name = query.space_for(body)
 
     def answer() -> Response:
-        batch = predict_upload(service, name, body, query.read_options(request), query.version, query.explain)
+        options = query.read_options(request, budget=budget)
+        batch = predict_upload(service, query.space_for(head), body, options, query.version, query.explain)
         if len(batch.times) <= PIECE_ROWS:
             return Response(b"".join(batch.json()), media_type="application/json")
         return StreamingResponse(batch.json(), media_type="application/json")
 
-    return await run_in_threadpool(answer)
+    async with received(request) as (body, head, budget):
+        return await run_in_threadpool(answer)
 
 
 @router.get("/forecast", response_model=Forecast, openapi_extra={"parameters": ForecastQuery.parameters()})

@@ -9,6 +9,7 @@ from occupancy.access.roles import Role
 from occupancy.api.bodies import StoreQuery
 from occupancy.api.dependencies import MAX_ID, SPACE_PATH, PathSpace, QueryPeriod, TheService, json_response, service_of
 from occupancy.api.prediction_schema import Recorded
+from occupancy.api.receiving import received
 from occupancy.api.streaming import Download
 from occupancy.spaces.ingest.answering import record_and_answer
 from occupancy.spaces.transfer import downloads
@@ -29,9 +30,9 @@ async def record(request: Request) -> Response:
     """
     request.scope["role"].require(Role.HUB)
     service, query = await service_of(request), StoreQuery.of(request)
-    body = await request.body()
-    name, options = query.space_for(body), query.read_options(request)
-    return json_response(await record_and_answer(service, name, body, options, query.parent))
+    async with received(request) as (body, head, budget):
+        options = query.read_options(request, budget=budget, lists_rows=False)
+        return json_response(await record_and_answer(service, query.space_for(head), body, options, query.parent))
 
 
 @router.get(SPACE_PATH + "/readings.csv", response_class=CsvResponse)

@@ -7,6 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from occupancy.access.roles import Role
 from occupancy.api.dependencies import SPACE_PATH, PathSpace, TheService, needs
+from occupancy.api.receiving import received
 from occupancy.api.streaming import Download
 from occupancy.spaces import catalog
 from occupancy.spaces.catalog import SpaceView
@@ -31,5 +32,6 @@ def export_space(service: TheService, space: PathSpace) -> Response:
 @router.post("/import", status_code=201, dependencies=[needs(Role.ADMIN)], openapi_extra={"requestBody": _BODY})
 async def import_space(service: TheService, space: PathSpace, request: Request) -> SpaceView:
     """Make a new space from an exported file. An existing space is never overwritten."""
-    await run_in_threadpool(importing.import_space, service, space, await request.body())
+    async with received(request) as (body, _, budget):
+        await run_in_threadpool(importing.import_space, service, space, body, budget)
     return await run_in_threadpool(catalog.get_space, service, space)

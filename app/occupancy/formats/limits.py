@@ -1,7 +1,7 @@
 """How much an upload may unpack to. A year of per-minute readings from 30 sensors is 15.8 million."""
 
 import threading
-from typing import Self
+from typing import IO, Self
 
 from occupancy.errors import BusyError, TooLargeError
 
@@ -9,7 +9,8 @@ MIB = 1 << 20
 
 MAX_BODY_BYTES = 512 * MIB
 MAX_UNPACKED_BYTES = 1536 * MIB
-MAX_MEMORY_BYTES = 280 * MIB  # of all uploads together
+MAX_MEMORY_BYTES = 280 * MIB
+MAX_SHARED_MEMORY_BYTES = 296 * MIB  # of all uploads together: small ones still fit beside the largest
 MAX_WORKBOOK_BYTES = 256 * MIB
 MAX_LINE_BYTES = MIB
 MAX_NESTING = 32
@@ -38,6 +39,11 @@ class Budget:
     def __exit__(self, *_: object) -> None:
         self.hold(-self.held)
 
+    def admit(self, body: IO[bytes]) -> None:
+        size = body.seek(0, 2) if self.limited else 0
+        check_limit(size, MAX_BODY_BYTES, "bytes (gzip makes a file much smaller)")
+        self.steps_left += STEPS_PER_BYTE_SENT * size
+
     def hold(self, size: int) -> None:
         """Call it before the memory is taken. A negative size gives some back."""
         if not self.limited or not size:
@@ -47,7 +53,7 @@ class Budget:
                 f"The upload would need more than {MAX_MEMORY_BYTES // MIB} MiB of memory. Send it in smaller pieces."
             )
         with Budget._lock:
-            if Budget._held_by_all + size > MAX_MEMORY_BYTES:
+            if Budget._held_by_all + size > MAX_SHARED_MEMORY_BYTES:
                 raise BusyError("Other large uploads are being read. Send this one again when they have ended.")
             Budget._held_by_all += size
         self.held += size

@@ -2,27 +2,29 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from itertools import islice
-from typing import IO
+from typing import IO, TypeAlias
 from urllib.parse import parse_qsl
 
 import numpy as np
 
-from occupancy.errors import InvalidInputError
+from occupancy.errors import InvalidInputError, UnavailableError
 from occupancy.formats import envelope, influx
 from occupancy.formats.delimited import delimited_pieces
 from occupancy.formats.envelope import Chunks
 from occupancy.formats.json_reader import read_json, read_message
-from occupancy.formats.limits import MAX_BODY_BYTES, MAX_SENSORS, STEPS_PER_BYTE_SENT, Budget, check_limit
+from occupancy.formats.limits import MAX_SENSORS, Budget, check_limit
 from occupancy.formats.options import ReadOptions
 from occupancy.formats.records import read_records
 from occupancy.formats.table_reader import read_table
 from occupancy.formats.upload import NO_TIME, Report, Upload, quoted
 from occupancy.readings import Readings, Vectors, iso_time, merge_readings
+
+Body: TypeAlias = bytes | IO[bytes]
 
 _MESSAGE_BYTES = 16 * 1024
 _JSON = re.compile(rb'\s*(?:\{|\[\s*(?:[\[\]{"]|[-0-9][-0-9.,\s]*\]|$))')
@@ -32,7 +34,7 @@ _PREAMBLE = re.compile(rb"\s{0,99}```[a-z]*\r?\n|(?:(?://|#|/\*)[^\n]*\n){1,60}(
 _FILE_NAME = re.compile(rb"[^\r\n]{1,255}\.(?:csv|tsv|txt|jsonl?|xlsx|gz)", re.IGNORECASE)
 
 
-def read_upload(body: bytes | IO[bytes], options: ReadOptions) -> Upload:
+def read_upload(body: Body, options: ReadOptions) -> Upload:
     """Raises InvalidInputError if the body is ambiguous or holds nothing usable, and TooLargeError past a limit."""
     if options.content_encoding and options.content_encoding.strip().lower() not in ("gzip", "x-gzip", "identity"):
         raise InvalidInputError(f"Content-Encoding {quoted(options.content_encoding)} is not supported. Use gzip.")
@@ -40,15 +42,22 @@ def read_upload(body: bytes | IO[bytes], options: ReadOptions) -> Upload:
         return usable(read_message(body, options), options)
     file = BytesIO(body) if isinstance(body, bytes) else body
     with ExitStack() as closing:
+        closing.enter_context(_disk_failures())
         budget = options.budget or closing.enter_context(Budget())
-        size = file.seek(0, 2) if budget.limited else 0
-        check_limit(size, MAX_BODY_BYTES, "bytes (gzip makes a file much smaller)")
-        budget.steps_left += STEPS_PER_BYTE_SENT * size
+        budget.admit(file)
         options = replace(options, budget=budget)
         if not (options.content_type or "").lower().startswith("multipart/"):
             return usable(_read_file(file, options, budget), options)
         files = envelope.form_files(envelope.unpacked(file, budget), options.content_type or "", closing)
         return usable(_combined(((name, _read_file(each, options, budget)) for name, each in files), budget), options)
+
+
+@contextmanager
+def _disk_failures() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UnavailableError(f"A large upload needs room on disk while it is read: {error.strerror}.") from error
 
 
 def usable(upload: Upload, options: ReadOptions) -> Upload:

@@ -6,7 +6,6 @@ for gigabytes. It therefore runs in a process of its own, under limits that the 
 
 import subprocess
 import sys
-import zipfile
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
@@ -23,46 +22,37 @@ from occupancy.formats.table import Column, Pieces, Table
 from occupancy.formats.upload import quoted
 
 _SCRIPT = Path(__file__).with_name("workbook_process.py")
+_NO_WORKBOOK = {
+    "export": "This file is an exported space, not a history. Import it as a space instead.",
+    "other": "This file is a zip archive, but not an xlsx workbook. Send xlsx, CSV or JSON.",
+}
 
 
 def read_sheets(chunks: Iterable[bytes], budget: Budget) -> Iterator[tuple[str, Pieces]]:
     with TemporaryFile() as book, TemporaryFile() as rows:
         book.writelines(chunks)
-        memory = min(_memory_for(book), MAX_WORKBOOK_BYTES) if budget.limited else 1 << 40
+        memory = MAX_WORKBOOK_BYTES if budget.limited else 1 << 40
         budget.hold(memory)
         book.seek(0)
         command = [sys.executable, "-P", str(_SCRIPT), str(memory), str(max(budget.steps_left // 25_000_000, 1))]
         ended = subprocess.run(command, stdin=book, stdout=rows, stderr=subprocess.PIPE, check=False)
         budget.hold(-memory)
-        if ended.returncode == 1 and b"limit exceeded" not in ended.stderr:
-            raise _damaged(ended.stderr.decode(errors="replace").strip().rpartition("\n")[2].split(": ", 1)[-1])
+        said = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        if ended.returncode == 1 and "limit exceeded" not in said:
+            cause = quoted(said.split(": ", 1)[-1])
+            raise InvalidInputError(
+                _NO_WORKBOOK.get(said, f"The workbook is damaged ({cause}). Save it again, or as CSV.")
+            )
         if ended.returncode:
             raise TooLargeError(
                 f"The workbook has too many cells or too much text to open in {MAX_WORKBOOK_BYTES // MIB} MiB, "
                 "counting the empty cells between the filled ones. Save it as CSV."
             )
         budget.spend(2 * rows.seek(0, 2))
-        sheets = orjson.loads(ended.stderr.splitlines()[-1])
+        sheets = orjson.loads(said)
         check_limit(len(sheets), MAX_FILES, "sheets")
         for name, ends in sheets:
             yield name, partial(_pieces, rows, ends)
-
-
-def _memory_for(book: IO[bytes]) -> int:
-    try:
-        with zipfile.ZipFile(book) as archive:
-            names, size = archive.namelist(), sum(part.file_size for part in archive.infolist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError) as error:
-        raise _damaged(str(error)) from None
-    if any(name.endswith("space.json") for name in names):
-        raise InvalidInputError("This file is an exported space, not a history. Import it as a space instead.")
-    if "xl/workbook.xml" not in names:
-        raise InvalidInputError("This file is a zip archive, but not an xlsx workbook. Send xlsx, CSV or JSON.")
-    return 100 * MIB + 20 * size
-
-
-def _damaged(cause: str) -> InvalidInputError:
-    return InvalidInputError(f"The workbook is damaged ({quoted(cause)}). Save it again, or as CSV.")
 
 
 def _pieces(file: IO[bytes], ends: list[int]) -> Iterator[Table]:

@@ -4,8 +4,8 @@ Its arguments are its limits, in bytes and seconds. The last line of standard er
 its batches start and end. It exits with 1 for a damaged workbook, and otherwise than with 0 or 1 past a limit.
 """
 
-import io
 import sys
+import zipfile
 from contextlib import suppress
 from itertools import islice
 
@@ -17,7 +17,11 @@ _BATCH_CELLS, _BATCH_BYTES = 100_000, 8 << 20
 
 def convert() -> None:
     sheets, output = [], sys.stdout.buffer
-    book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+    with zipfile.ZipFile(sys.stdin.buffer) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            sys.exit("export" if any(name.endswith("space.json") for name in archive.namelist()) else "other")
+    sys.stdin.buffer.seek(0)
+    book = CalamineWorkbook.from_filelike(sys.stdin.buffer)
     for sheet in book.sheets_metadata:
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
             cells, ends = book.get_sheet_by_name(sheet.name, load_merged_cells=False), [output.tell()]

@@ -16,6 +16,7 @@ from occupancy.store.journal import clear_journal, read_journal
 from occupancy.store.sensors import Sensor, add_sensor, load_sensors, newest_time, update_sensor
 
 _FEWEST_TO_TELL = 24  # a live reading with no unit is in the one that its sensor last reported
+MAX_UNIT_SPANS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,12 +82,20 @@ def add_readings(connection: Connection, space_id: int, readings: Readings) -> d
     }
 
 
+def in_steady_unit(sensor: Sensor | None, series: Series) -> Series:
+    """Once a unit has changed to and fro, new readings are converted to the last one, and no more changes are kept."""
+    units = (sensor.units if sensor else ()) + series.units
+    if not series.units or len(units) <= MAX_UNIT_SPANS:
+        return series
+    return in_unit(series, (sensor and sensor.unit) or units[-1][1])
+
+
 def _add_series(connection: Connection, sensor: Sensor, series: Series) -> Added:
     if series.device_class not in (None, sensor.device_class):
         update_sensor(connection, sensor.id, device_class=series.device_class)
     if not len(series):
         return Added()
-    sensor, series = _with_scales_told(connection, sensor, series)
+    sensor, series = _with_scales_told(connection, sensor, in_steady_unit(sensor, series))
     series = _fitted_between_stored(connection, sensor, series)
     added = Added(*merge_into_chunks(connection, sensor.id, series))
     first, last = int(series.times[0]), int(series.times[-1])

@@ -8,7 +8,7 @@ import orjson
 from numpy.typing import NDArray
 
 from occupancy.errors import InvalidInputError
-from occupancy.formats import NO_TIME, ReadOptions, Upload, read_upload
+from occupancy.formats import NO_TIME, Body, ReadOptions, Upload, read_upload
 from occupancy.model import Predictions, predict_vectors
 from occupancy.readings import Readings, Times, iso_times, merge_readings
 from occupancy.spaces.inference.feeds import Feeds
@@ -18,6 +18,7 @@ from occupancy.spaces.ingest.uploads import under_present_names
 from occupancy.spaces.service import Service
 
 PIECE_ROWS = 8000
+_BYTES_A_ROW, _BYTES_A_READING = 300, 32  # about what answering takes, beyond reading the upload
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ class Batch:
 
 
 def predict_upload(
-    service: Service, name: str, body: bytes, options: ReadOptions, version: int | None, explain: bool
+    service: Service, name: str, body: Body, options: ReadOptions, version: int | None, explain: bool
 ) -> Batch:
     """One prediction a row, in the upload's order. Rows of times alone are answered from the stored readings."""
     home = service.live.current_home(name)
@@ -75,6 +76,9 @@ def predict_upload(
     times = np.full(len(vectors), NO_TIME) if vectors else upload.row_times
     if not len(times):
         raise InvalidInputError("The body holds neither readings nor times to predict for.")
+    if options.budget:
+        every = (series for readings in (upload.readings, *upload.rooms.values()) for series in readings.values())
+        options.budget.hold(_BYTES_A_ROW * len(times) + _BYTES_A_READING * sum(map(len, every)))
     timed, served = times != NO_TIME, home.served
     if version is not None:
         with service.database.read() as connection:

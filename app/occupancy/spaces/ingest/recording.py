@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from occupancy.errors import NotFoundError, OccupancyError, UnavailableError
-from occupancy.formats import ReadOptions, Upload, read_upload
+from occupancy.formats import Body, ReadOptions, Upload, read_upload
 from occupancy.readings import MINUTE, Readings, Series, now
 from occupancy.readings.times import MAX_TIME_AHEAD
 from occupancy.sensors.kinds import HEARTBEAT
@@ -21,7 +21,7 @@ from occupancy.spaces.ingest.rooms import store_by_room
 from occupancy.spaces.ingest.uploads import store_upload, under_present_names
 from occupancy.spaces.service import Service
 from occupancy.store.journal import append_journal
-from occupancy.store.readings import Added, add_readings
+from occupancy.store.readings import Added, add_readings, in_steady_unit
 from occupancy.store.sensors import load_sensors
 from occupancy.store.spaces import Space
 
@@ -51,10 +51,10 @@ class Arrival:
         return max(int(t[-1]) for t in times)
 
 
-def read_arrival(service: Service, name: str, body: bytes, options: ReadOptions, parent: str | None = None) -> Arrival:
+def read_arrival(service: Service, name: str, body: Body, options: ReadOptions, parent: str | None = None) -> Arrival:
     """Parse what a hub sent. An empty body is a heartbeat. Needs the database only for a home that is not in memory."""
     received_at = now()
-    if len(body) < 64 and b"".join(body.split()) in _NO_READINGS:
+    if isinstance(body, bytes) and len(body) < 64 and b"".join(body.split()) in _NO_READINGS:
         return Arrival(Upload("json", {HEARTBEAT: Series.of([received_at], [1])}), received_at, parent=parent)
     home = _home(service, name)
     joined = home if parent is None else _home(service, parent)
@@ -182,6 +182,7 @@ def _new_entries(live: LiveSpace, group: Group) -> list[Readings]:
         readings = _at_free_times(upload.readings, last_times, arrival.received_at)
         if len(upload.labels) or upload.rooms or arrival.parent not in (None, live.space.parent):
             break
+        readings = {name: in_steady_unit(live.sensors.get(name), series) for name, series in readings.items()}
         if not 0 < sum(map(len, readings.values())) <= _MAX_ENTRY_READINGS:
             break
         if not all(_only_appends(live, name, series, last_times) for name, series in readings.items()):

@@ -6,7 +6,7 @@ from typing import Literal
 from sqlalchemy import Connection
 
 from occupancy.errors import InvalidInputError, TooLargeError
-from occupancy.formats import MAX_SENSORS, ReadOptions, Skip, Upload, read_upload
+from occupancy.formats import MAX_SENSORS, Body, ReadOptions, Skip, Upload, read_upload
 from occupancy.readings import Series, iso_time, now, sensor_name
 from occupancy.readings.times import LATEST, MAX_TIME_AHEAD
 from occupancy.spaces.ingest.report import LABEL, UploadReport, judge_upload, notes_on_truth, report_upload
@@ -42,7 +42,7 @@ class FitJob(JobView):
     upload: UploadReport | None = None
 
 
-def read_history(service: Service, name: str, body: bytes, options: ReadOptions, parent: str | None = None) -> Upload:
+def read_history(service: Service, name: str, body: Body, options: ReadOptions, parent: str | None = None) -> Upload:
     """Parse an upload, with the home's time zone unless another is given."""
     with service.database.read() as connection:
         spaces = [find_space(connection, known) for known in (parent, name) if known is not None]

@@ -77,7 +77,7 @@ class SpaceRecord(_Record):
 class SensorRecord(_Record):
     name: Name
     device_class: Text | None
-    units: list[tuple[Time, Text]]
+    units: list[tuple[Time, Text]] = Field(fail_fast=True)
     kind: Kind | None
     excluded: bool
     role: SensorRole | None = None
@@ -85,7 +85,7 @@ class SensorRecord(_Record):
 
 
 class VectorsRecord(_Record):
-    names: list[Name] = Field(min_length=1)
+    names: list[Name] = Field(min_length=1, fail_fast=True)
     units: dict[Name, Text]
     rows: Count
 
@@ -109,7 +109,7 @@ class ExclusionRecord(_Record):
 class _SpaceSummary(_Record, extra="allow"):
     sensors: dict[str, Kind]
     states: Count
-    flags: list[FlagView]
+    flags: list[FlagView] = Field(fail_fast=True)
     labels: Count
     days_in_use: Count | None = None
 
@@ -121,7 +121,7 @@ class RoomSummary(_SpaceSummary):
 
 
 class Summary(_SpaceSummary):
-    warnings: list[Contradiction] = []
+    warnings: list[Contradiction] = Field([], fail_fast=True)
     window: tuple[Time, Time] | None
     basis: Basis
     rooms: dict[str, RoomSummary] = {}
@@ -157,12 +157,12 @@ class Manifest(_Record):
     name: str
     space: SpaceRecord
     hold: Basis | None = Field(None, exclude=True)  # in format 1, set after the user went back to a version
-    sensors: list[SensorRecord] = Field(max_length=MAX_SENSORS)
+    sensors: list[SensorRecord] = Field(max_length=MAX_SENSORS, fail_fast=True)
     vectors: VectorsRecord | None
-    labels: list[LabelRecord] = Field(max_length=MAX_LABELS)
-    exclusions: list[ExclusionRecord] = Field(max_length=MAX_EXCLUSIONS)
-    versions: list[VersionRecord] = Field(max_length=10_000)
-    rooms: list["Manifest"] = Field([], max_length=MAX_HOME_SPACES)
+    labels: list[LabelRecord] = Field(max_length=MAX_LABELS, fail_fast=True)
+    exclusions: list[ExclusionRecord] = Field(max_length=MAX_EXCLUSIONS, fail_fast=True)
+    versions: list[VersionRecord] = Field(max_length=10_000, fail_fast=True)
+    rooms: list["Manifest"] = Field([], max_length=MAX_HOME_SPACES, fail_fast=True)
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:

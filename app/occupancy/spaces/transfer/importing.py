@@ -14,7 +14,9 @@ import orjson
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
-from occupancy.errors import ConflictError, InvalidInputError, OccupancyError, TooLargeError
+from occupancy.errors import BusyError, ConflictError, InvalidInputError, OccupancyError, TooLargeError
+from occupancy.formats import Body, Budget
+from occupancy.formats.json_text import memory_for
 from occupancy.model import Model, Tracker
 from occupancy.readings import Series, Vectors
 from occupancy.readings.series import merge_units
@@ -32,14 +34,16 @@ from occupancy.store.vectors import save_vectors
 from occupancy.store.versions import Version, add_version
 
 MAX_JSON_BYTES = 64 * 2**20
-MAX_VECTOR_BYTES = 2**30
+MAX_VECTOR_BYTES = 64 * 2**20
 
 
 class _Archive:
-    def __init__(self, body: bytes) -> None:
+    def __init__(self, body: Body, budget: Budget) -> None:
+        file, self._budget = BytesIO(body) if isinstance(body, bytes) else body, budget
+        budget.admit(file)
         try:
-            self._zip = ZipFile(BytesIO(body))
-        except (BadZipFile, ValueError, NotImplementedError) as error:
+            self._zip = ZipFile(file)
+        except (BadZipFile, ValueError, NotImplementedError, OSError) as error:
             raise InvalidInputError(
                 "The body is not an exported space, or it was cut short. Send the file from GET /spaces/{space}/export "
                 "as it is. A history of readings goes to POST /fit."
@@ -64,12 +68,21 @@ class _Archive:
             raise TooLargeError(f"The file's {name} is over the limit of {limit // 2**20} MiB.")
         if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise ValueError("it was packed again with another method")
+        self._budget.spend(entry.file_size // 4)
         with self._zip.open(entry) as stream:
             return stream.read(entry.file_size + 1)  # with a size, no more is ever unpacked
 
+    def read_json(self, name: str, limit: int) -> bytes:
+        """Only if it can be parsed within the budget. The manifest stays in memory; other parts come and go."""
+        text = self.read(name, limit)
+        self._budget.hold(size := memory_for(text))
+        self._budget.hold(-size // 2 if name == archive.MANIFEST else -size)
+        self._budget.spend(size // 15)
+        return text
 
-def import_space(service: Service, name: str, body: bytes) -> None:
-    file = _Archive(body)
+
+def import_space(service: Service, name: str, body: Body, budget: Budget) -> None:
+    file = _Archive(body, budget)
     manifest = _manifest(file)
     with service.changing(name, create=True, moving=bool(manifest.rooms)) as (connection, space):
         if space.revision > 1:
@@ -96,9 +109,11 @@ def _part(name: str) -> Iterator[None]:
     """Whatever is wrong with a part, the user learns which one it is."""
     try:
         yield
-    except TooLargeError:
+    except (TooLargeError, BusyError):
         raise
     except ValidationError as error:
+        if error.error_count() > 1000:  # listing them would take more memory than the file did
+            raise _damaged(name, "much of it is wrong") from None
         cause = error.errors()[0]
         place = ".".join(map(str, cause["loc"]))
         raise _damaged(f"{name} {place}".strip(), cause["msg"].removeprefix("Value error, ")) from error
@@ -116,7 +131,7 @@ def _damaged(part: str, cause: str) -> InvalidInputError:
 
 def _manifest(file: _Archive) -> Manifest:
     with _part(archive.MANIFEST):
-        contents = orjson.loads(file.read(archive.MANIFEST, MAX_JSON_BYTES))
+        contents = orjson.loads(file.read_json(archive.MANIFEST, MAX_JSON_BYTES))
         ours, newer = contents["format"] == archive.FORMAT, contents["format_version"] > archive.FORMAT_VERSION
         if ours and not newer:
             return Manifest.model_validate(contents)
@@ -140,7 +155,7 @@ def _store(connection: Connection, space_id: int, file: _Archive, manifest: Mani
         add_version(connection, Version(space_id, **version.model_dump(mode="json")), _model(file, version.number))
     if manifest.format_version > 1:
         with _part(archive.RECORDS):
-            records = Records.model_validate_json(file.read(archive.RECORDS, MAX_RECORDS_BYTES))
+            records = Records.model_validate_json(file.read_json(archive.RECORDS, MAX_RECORDS_BYTES))
         records.store(connection, space_id)
 
 
@@ -182,7 +197,7 @@ def _vectors(file: _Archive, record: VectorsRecord) -> Vectors:
 
 def _model(file: _Archive, number: int) -> dict[str, Any]:
     with _part(f"the model of version {number}"):
-        stored: dict[str, Any] = orjson.loads(file.read(archive.model_entry(number), MAX_JSON_BYTES))
+        stored: dict[str, Any] = orjson.loads(file.read_json(archive.model_entry(number), MAX_JSON_BYTES))
         # One that cannot answer must be found out now, not by a hub.
         model = Model.from_dict(stored)
         tracker = Tracker(model, {key: {} for key in model.keys})
