@@ -1,16 +1,15 @@
-from contextlib import ExitStack
-
 import pytest
 
+from tests.hubs import house
 from tests.support import home_assistant
 from tests.support.mosquitto import Mosquitto, mosquitto_path
 from tests.support.processes import Server
 
 
-def _broker(tmp_path_factory):
+def _broker(tmp_path_factory, **options):
     if mosquitto_path() is None:
         pytest.skip("Mosquitto is not installed")
-    return Mosquitto(tmp_path_factory.mktemp("broker") / "mosquitto")
+    return Mosquitto(tmp_path_factory.mktemp("broker") / "mosquitto", **options)
 
 
 @pytest.fixture
@@ -19,20 +18,17 @@ def broker(tmp_path_factory):
         yield broker
 
 
-@pytest.fixture(scope="module")
-def start_home(tmp_path_factory):
-    """Starts a Home Assistant for the module. Tests that share it each use areas of their own."""
+@pytest.fixture(scope="session")
+def home(tmp_path_factory):
+    """One Home Assistant, with a broker. Modules that use it are in the group `home-assistant` of a parallel run."""
     if not home_assistant.is_installed():
         pytest.skip("Home Assistant is not installed: run .ci/install-home-assistant")
-    with ExitStack() as running:
-
-        def start(areas, with_broker=False):
-            broker = running.enter_context(_broker(tmp_path_factory)) if with_broker else None
-            home = running.enter_context(home_assistant.HomeAssistant(tmp_path_factory.mktemp("home"), areas, broker))
-            home.wake_sensors()
-            return home
-
-        yield start
+    with (
+        _broker(tmp_path_factory, tls=True) as broker,
+        home_assistant.HomeAssistant(tmp_path_factory.mktemp("home"), house.areas(), broker, https=True) as home,
+    ):
+        home.wake_sensors()
+        yield home
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from itertools import count
@@ -33,7 +34,20 @@ def follow(http, home, *areas, **entities):
 
 
 def await_history(http):
-    eventually(lambda: all(area["ready"] for area in http.get("/hubs/home-assistant").json()["areas"]), 60)
+    def places():
+        status = http.get("/hubs/home-assistant").json()
+        return [*status["areas"], *status["floors"], *filter(None, [status["home"]])]
+
+    eventually(lambda: all(place["ready"] for place in places()), 60)
+
+
+def device(http, space):
+    return next((found for found in http.get("/entities").json()["devices"] if found["space"] == space), None)
+
+
+def shows(http, space, occupied):
+    """Waits until its entity has this state, with None for unavailable."""
+    eventually(lambda: (found := device(http, space)) and found["states"]["occupied"] is occupied, pause=0.2)
 
 
 def use_broker(http, broker):
@@ -76,6 +90,14 @@ def space_path(space):
 
 
 def stored(http, space):
+    return {sensor: series for sensor, series in _stored(http, space).items() if sensor != "heartbeat"}
+
+
+def heartbeats(http, space):
+    return [value for _, value in _stored(http, space).get("heartbeat", ())]
+
+
+def _stored(http, space):
     """{sensor: [(milliseconds, value), ...]}, with None for unavailable."""
     readings = {}
     for row in csv.DictReader(io.StringIO(http.get(f"{space_path(space)}/readings.csv").content.decode("utf-8-sig"))):
@@ -97,4 +119,6 @@ def lacking(http, space, home, entity_id):
 
 
 def _number(text):
-    return None if text in ("", "unavailable", "unknown") else float({"on": 1, "off": 0}.get(text, text))
+    with suppress(ValueError):
+        return float({"on": 1, "off": 0}.get(text, text))
+    return None if text in ("", "unavailable", "unknown") else text

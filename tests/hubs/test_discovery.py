@@ -2,16 +2,12 @@
 
 import pytest
 
-from tests.hubs.linking import becomes, follow, lacking, reaches, refusal, use_broker
-from tests.support.home_assistant import simulated_area
+from occupancy.hubs.entities import DESCRIPTIONS
+from tests.hubs.linking import becomes, device, follow, lacking, put, reaches, refusal, use_broker
 from tests.support.processes import Server
 from tests.support.waiting import eventually
 
-
-@pytest.fixture(scope="module")
-def home(start_home):
-    halls = ("Porch", "Landing", "Stairs", "Lobby", "Cellar")
-    return start_home({name: simulated_area("Hallway", name.lower()) for name in halls}, with_broker=True)
+pytestmark = pytest.mark.xdist_group("home-assistant")
 
 
 def registered(home, entity_id):
@@ -19,11 +15,11 @@ def registered(home, entity_id):
 
 
 def test_the_entity_follows_motion_and_is_unavailable_while_the_service_is_down(home, server):
-    entity, probability = "binary_sensor.occupancy_porch", "sensor.occupancy_porch_probability"
+    entity, probability = "binary_sensor.occupancy_patio", "sensor.occupancy_patio_probability"
     use_broker(server.http, home.broker)
-    follow(server.http, home, "Porch")
+    follow(server.http, home, "Patio")
     becomes(home, entity, "off")
-    home.set("binary_sensor.porch_motion", "on")
+    home.set("binary_sensor.patio_motion", "on")
     becomes(home, entity, "on")
     assert home.get(entity)["attributes"]["device_class"] == "occupancy"
     reaches(home, probability, 50)
@@ -39,66 +35,116 @@ def test_the_entity_follows_motion_and_is_unavailable_while_the_service_is_down(
     assert home.broker.credentials["password"] not in server.log + server.http.get("/hubs/mqtt").text
 
 
-def test_restarts_of_the_broker_and_the_hub_lose_nothing(home, server):
-    entity, motion = "binary_sensor.occupancy_landing", "binary_sensor.landing_motion"
+def test_restarts_of_the_broker_the_hub_and_the_service_lose_nothing(home, server):
+    entity, motion = "binary_sensor.occupancy_gallery", "binary_sensor.gallery_motion"
+
+    def walk_by():
+        for state in ("on", "off", "on", "off", "on"):
+            home.set(motion, state)
+
     use_broker(server.http, home.broker)
-    follow(server.http, home, "Landing")
+    follow(server.http, home, "Gallery")
     becomes(home, entity, "off")
+
+    assert server.stop() == 0
+    becomes(home, entity, "unavailable")
+    walk_by()
+    server.start()
+    becomes(home, entity, "on")
+    assert not lacking(server.http, "Gallery", home, motion)
 
     home.broker.stop()
-    becomes(home, entity, "unavailable")
-    home.set(motion, "on")
-    eventually(lambda: server.http.get("/predict?space=Landing").json()["occupied"])
-    assert f"the broker at {home.broker.url}" in eventually(lambda: server.http.get("/hubs/mqtt").json()["error"])
-    home.broker.start()
-    becomes(home, entity, "on")
+    try:
+        becomes(home, entity, "unavailable")
+        assert f"the broker at {home.broker.url}" in eventually(lambda: server.http.get("/hubs/mqtt").json()["error"])
+        assert server.http.get("/predict?space=Gallery").json()["occupied"]
+    finally:
+        home.broker.start()
 
-    with home.broker.listening("occupancy/landing/availability") as heard:
-        eventually(lambda: heard)
+    with home.broker.listening("occupancy/gallery/availability") as heard:
+        eventually(lambda: heard and heard[-1][1] == "online")
+        walk_by()
         home.stop()
-        eventually(lambda: heard[-1][1] == "offline")  # we are blind, so no stale answer may stand
-    home.start()
-    home.wake_sensors()
-    home.set(motion, "on")
+        try:
+            eventually(lambda: heard[-1][1] == "offline")  # we are blind, so no stale answer may stand
+            server.kill()
+            server.start()
+            assert "port 80" in eventually(lambda: server.http.get("/hubs/home-assistant").json()["error"])
+            assert server.http.get("/ready").is_success
+            assert server.http.get("/predict?space=Gallery").json()["model_version"] >= 1
+        finally:
+            home.start().wake_sensors()
+    walk_by()
     becomes(home, entity, "on")
-    eventually(lambda: not lacking(server.http, "Landing", home, motion))
+    eventually(lambda: not lacking(server.http, "Gallery", home, motion))
+    assert eventually(lambda: server.http.get("/hubs/home-assistant").json()["connected"])
 
 
-def test_the_entity_keeps_its_id_when_a_broker_comes_and_goes(home, server):
-    entity = "binary_sensor.occupancy_stairs"
-    follow(server.http, home, "Stairs")
+def test_a_device_has_every_entity_its_area_and_a_link_and_its_controls_work(home, api):
+    put(api, "mqtt", url=home.broker.url, dashboard_url="pi.local:8000", **home.broker.credentials)
+    follow(api, home, "Ramp")
+    api.run_jobs()
+    ids = eventually(lambda: device(api, "Ramp"))["entity_ids"]
+    assert len(ids) == len(DESCRIPTIONS)
+    becomes(home, ids["occupied"], "off")
+    becomes(home, ids["preference"], "balanced")
+    entries = [home.command("config/entity_registry/get", entity_id=entity_id) for entity_id in ids.values()]
+    (found,) = (
+        it for it in home.command("config/device_registry/list") if it["id"] in {e["device_id"] for e in entries}
+    )
+    assert (found["area_id"], found["configuration_url"]) == ("ramp", "http://pi.local:8000/#/spaces/Ramp")
+
+    home.run("number.set_value", entity_id=ids["min_hold"], value=2.5)
+    home.run("select.select_option", entity_id=ids["preference"], option="energy")
+    becomes(home, ids["preference"], "energy")
+    becomes(home, ids["min_hold"], "2.5")
+    home.run("button.press", entity_id=ids["i_am_here"])
+    assert eventually(lambda: api.get("/spaces/Ramp/override").json()["override"])["occupied"]
+    home.run("button.press", entity_id=ids["end_override"])
+    eventually(lambda: api.get("/spaces/Ramp/override").json()["override"] is None)
+    assert "homeassistant.components.mqtt." not in home.log.replace("mqtt.client", ""), home.log
+
+
+def test_discovery_gives_way_to_the_integration_and_the_id_comes_back(home, api):
+    entity = "binary_sensor.occupancy_pantry"
+    use_broker(api, home.broker)
+    follow(api, home, "Pantry")
+    api.run_jobs()
     becomes(home, entity, "off")
-    use_broker(server.http, home.broker)
-    eventually(lambda: registered(home, entity))
-    becomes(home, entity, "off")
-    server.http.delete("/hubs/mqtt").raise_for_status()
+    api.put("/hubs/integration").raise_for_status()
     eventually(lambda: not registered(home, entity))
-    home.set("binary_sensor.stairs_motion", "on")
+    assert api.get("/hubs/home-assistant").json()["publishes_through"] == "integration"
+    home.set("binary_sensor.pantry_motion", "on")
+    with home.broker.listening("occupancy/pantry/state") as heard:
+        eventually(lambda: heard and heard[-1][1] == "ON")
+    api.delete("/hubs/integration").raise_for_status()
     becomes(home, entity, "on")
 
 
-def test_our_own_entity_is_never_followed(home, server):
-    entity = "binary_sensor.occupancy_lobby"
-    use_broker(server.http, home.broker)
-    follow(server.http, home, "Lobby")
+def test_our_own_entities_are_never_followed_and_go_with_their_space(home, api):
+    def offered():
+        foyer = next(a for a in api.get("/hubs/home-assistant/areas").json()["areas"] if a["id"] == "foyer")
+        return {found["entity_id"]: found["included"] for found in foyer["entities"]}
+
+    entity = "binary_sensor.occupancy_foyer"
+    use_broker(api, home.broker)
+    follow(api, home, "Foyer")
+    api.run_jobs()
     becomes(home, entity, "off")
-    device = home.command("config/entity_registry/get", entity_id=entity)["device_id"]
-    home.command("config/device_registry/update", device_id=device, area_id="lobby")
+    eventually(lambda: {entity, "sensor.occupancy_foyer_probability"} <= offered().keys())
+    assert [entity_id for entity_id, included in offered().items() if included] == ["binary_sensor.foyer_motion"]
+    assert "own answer" in refusal(api, "home-assistant/areas", areas=["Foyer"], include=[entity])
 
-    lobby = next(a for a in server.http.get("/hubs/home-assistant/areas").json()["areas"] if a["id"] == "lobby")
-    assert {found["entity_id"]: found["included"] for found in lobby["entities"]} == {
-        "binary_sensor.lobby_motion": True,
-        entity: False,
-        "sensor.occupancy_lobby_probability": False,
-    }
-    assert "own answer" in refusal(server.http, "home-assistant/areas", areas=["Lobby"], include=[entity])
-
-    server.http.delete("/spaces/Lobby").raise_for_status()
-    eventually(lambda: not registered(home, entity))
+    home.set("binary_sensor.foyer_motion", "unavailable")
+    eventually(lambda: not lacking(api, "Foyer", home, "binary_sensor.foyer_motion"))
+    home.set("binary_sensor.foyer_motion", "on")
+    becomes(home, entity, "on")
+    api.delete("/spaces/Foyer").raise_for_status()
+    eventually(lambda: not registered(home, entity) and not registered(home, "sensor.occupancy_foyer_probability"))
 
 
 def test_on_postgresql_exactly_one_of_three_processes_holds_the_connections(home, postgres, tmp_path):
-    entity, motion, url = "binary_sensor.occupancy_cellar", "binary_sensor.cellar_motion", postgres.new_database()
+    entity, motion, url = "binary_sensor.occupancy_vault", "binary_sensor.vault_motion", postgres.new_database()
 
     def holders():
         return [server for server in servers if server.has_said('"Follower"')]
@@ -114,9 +160,9 @@ def test_on_postgresql_exactly_one_of_three_processes_holds_the_connections(home
     ):
         servers = [a, b, c]
         use_broker(b.http, home.broker)
-        follow(c.http, home, "Cellar")
+        follow(c.http, home, "Vault")
         becomes(home, entity, "off")
-        for generation, state in enumerate(("on", "unavailable"), 1):
+        for generation, state in enumerate(("on", "off"), 1):
             (holder,) = holders()
             becomes(home, "sensor.connected_clients", "1")
             assert connections_to_broker() == before + generation
@@ -126,5 +172,5 @@ def test_on_postgresql_exactly_one_of_three_processes_holds_the_connections(home
             servers.remove(holder)
             home.set(motion, state)
             eventually(holders)
-            eventually(lambda: not lacking(servers[0].http, "Cellar", home, motion))
-            becomes(home, entity, state)
+            eventually(lambda: not lacking(servers[0].http, "Vault", home, motion))
+            becomes(home, entity, "on")

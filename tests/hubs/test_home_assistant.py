@@ -1,42 +1,37 @@
-"""The link to a real Home Assistant, publishing through its own API."""
+"""The link to a real Home Assistant."""
 
 import gzip
 import io
-import time
 import zipfile
 
 import pytest
 
-from tests.hubs.linking import await_history, becomes, follow, lacking, put, reaches, refusal, stored
-from tests.support.home_assistant import simulated_area
+from tests.hubs.house import ODD
+from tests.hubs.linking import (
+    await_history,
+    becomes,
+    follow,
+    heartbeats,
+    lacking,
+    put,
+    reaches,
+    refusal,
+    shows,
+    stored,
+    use_broker,
+)
 from tests.support.processes import Server
 from tests.support.waiting import eventually
 
-HALLS = ("Porch", "Landing", "Stairs", "Lobby", "Cellar")
-ODD = 'Küche & "Bad" {{ 1 }}/#'
-
-
-@pytest.fixture(scope="module")
-def home(start_home):
-    lamp = {"light.office": ({}, [(time.time() - 60, "off")])}
-    return start_home(
-        {
-            "Office": simulated_area("Office") | lamp,
-            "Study": simulated_area("Office", "study", days=1),
-            ODD: simulated_area("Hallway", "kitchen"),
-            "Attic": {},
-            "New": {"binary_sensor.new_motion": ({"device_class": "motion"}, [(time.time() - 60, "off")])},
-        }
-        | {name: simulated_area("Hallway", name.lower()) for name in HALLS}
-    )
+pytestmark = pytest.mark.xdist_group("home-assistant")
 
 
 def test_one_command_turns_history_into_models_and_entities(home, server):
     server.env["HOME_ASSISTANT_TOKEN"] = home.token
+    use_broker(server.http, home.broker)
     done = server.cli("connect", "home-assistant", home.url, "--area", "office", "--area", ODD, "--area", "New")
     assert done.returncode == 0, done.stderr
-    assert "Office: trained." in done.stderr
-    assert "It trains by itself as readings arrive." in done.stderr.partition("New: ")[2]
+    assert "Home: trained." in done.stderr
     assert "binary_sensor.occupancy_office" in done.stdout
 
     space = server.http.get("/spaces/Office").json()
@@ -45,6 +40,7 @@ def test_one_command_turns_history_into_models_and_entities(home, server):
         "binary_sensor.office_motion": ("motion", None),
         "sensor.office_co2": ("co2", "ppm"),
         "sensor.office_desk_power": ("power", "W"),
+        "heartbeat": ("heartbeat", None),
     }
     assert len(stored(server.http, "Office")["sensor.office_co2"]) > 2000
     assert not lacking(server.http, "Office", home, "sensor.office_co2")
@@ -52,7 +48,6 @@ def test_one_command_turns_history_into_models_and_entities(home, server):
     becomes(home, "binary_sensor.occupancy_office", "off")
     becomes(home, "binary_sensor.occupancy_kuche_bad_1", "off")
     assert home.get("binary_sensor.occupancy_kuche_bad_1")["attributes"]["friendly_name"] == f"{ODD} occupancy"
-    assert home.state("binary_sensor.occupancy_new") == "unavailable"
 
     home.set("binary_sensor.office_motion", "on")
     becomes(home, "binary_sensor.occupancy_office", "on")
@@ -65,6 +60,8 @@ def test_one_command_turns_history_into_models_and_entities(home, server):
         "Porch",
     ]
     assert server.cli("disconnect", "home-assistant").returncode == 0
+    becomes(home, "binary_sensor.occupancy_office", "unavailable")
+    assert server.cli("disconnect", "mqtt").returncode == 0
     becomes(home, "binary_sensor.occupancy_office", None)
     assert server.http.get("/spaces/Office").is_success
 
@@ -96,98 +93,62 @@ def test_mistakes_are_named_and_store_nothing(home, api):
 
     put(api, "home-assistant", url=f" {home.url.removeprefix('http://')}/ ", token=f"{home.token}\n")
     for choice, cause in (
-        ({"areas": ["Ofice"]}, "It has: Attic, Cellar"),
+        ({"areas": ["Ofice"]}, "Attic, Bath, Cellar"),
         ({"areas": ["Attic"]}, "no entity to follow"),
-        ({"areas": ["Office"], "include": ["light.ofice"]}, "is in no area"),
+        ({"areas": ["Office"], "include": ["light.ofice"]}, "is not an entity"),
+        ({"areas": ["Office"], "include": ["binary_sensor.stray_motion"]}, "is in no area"),
         ({"areas": ["Porch"], "include": ["light.office"]}, "none of the chosen areas"),
     ):
         assert cause in refusal(api, "home-assistant/areas", **choice)
     assert api.get("/spaces").json()["spaces"] == []
-    assert len(put(api, "home-assistant/areas", areas="all")["areas"]) == 4 + len(HALLS)
+    offered = api.get("/hubs/home-assistant/areas").json()["areas"]
+    useful = {area["id"] for area in offered if any(entity["included"] for entity in area["entities"])}
+    assert "attic" not in useful
+    assert {area["id"] for area in put(api, "home-assistant/areas", areas="all")["areas"]} == useful
 
 
-def test_a_token_without_the_right_to_publish_still_reads(home, api):
+def test_any_users_token_reads_and_nothing_is_said_to_be_published(home, api):
     put(api, "home-assistant", url=home.url, token=home.user_token)
     put(api, "home-assistant/areas", areas=["Cellar"])
     await_history(api)
-    assert "administrator's token" in eventually(lambda: api.get("/hubs/home-assistant").json()["error"])
     assert not lacking(api, "Cellar", home, "binary_sensor.cellar_motion")
-
-
-def test_an_entity_of_the_same_id_is_not_overwritten(home, api):
-    home.set("binary_sensor.occupancy_shed", "on")
-    api.post("/readings?space=Shed", json={"motion": "off"})
-    put(api, "home-assistant", url=home.url, token=home.token)
-    assert "another entity named" in eventually(lambda: api.get("/hubs/home-assistant").json()["error"])
-    assert home.state("binary_sensor.occupancy_shed") == "on"
+    status = api.get("/hubs/home-assistant").json()
+    assert (status["connected"], status["error"], status["publishes_through"]) == (True, None, None)
+    assert status["areas"][0]["published_as"] is None
+    assert heartbeats(api, "Cellar")[0] == 1
 
 
 def test_readings_that_change_nothing_do_not_reach_the_recorder(home, server):
-    follow(server.http, home, "Study")
-    becomes(home, "binary_sensor.occupancy_study", "off")
+    use_broker(server.http, home.broker)
+    follow(server.http, home, "Library")
+    eventually(lambda: all(job["finished_at"] for job in server.http.get("/jobs").json()["jobs"]))
+    becomes(home, "binary_sensor.occupancy_library", "off")
+    entities = (
+        "binary_sensor.occupancy_library",
+        "sensor.occupancy_library_probability",
+        "sensor.occupancy_library_reason",
+    )
+    before = {entity: len(home.recorded(entity)) for entity in entities}
     for step in range(40):
-        home.set("sensor.study_co2", 420 + step % 2 + step / 100)
-    eventually(lambda: not lacking(server.http, "Study", home, "sensor.study_co2"))
-    for entity in ("binary_sensor.occupancy_study", "sensor.occupancy_study_probability"):
-        assert sum(state not in ("unavailable", "") for _, state in home.recorded(entity)) <= 2
+        home.set("sensor.library_co2", 420 + step % 2 + step / 100)
+    eventually(lambda: not lacking(server.http, "Library", home, "sensor.library_co2"))
+    for entity in entities:
+        assert len(home.recorded(entity)) <= before[entity] + 2
 
 
-def test_the_entity_is_unavailable_without_an_answer_and_goes_with_its_space(home, server):
-    follow(server.http, home, "Landing")
-    becomes(home, "binary_sensor.occupancy_landing", "off")
-    home.set("binary_sensor.landing_motion", "unavailable")
-    becomes(home, "binary_sensor.occupancy_landing", "unavailable")
+def test_a_deleted_space_stays_deleted(home, api):
+    follow(api, home, "Landing", "Gym")
+    api.delete("/spaces/Landing").raise_for_status()
     home.set("binary_sensor.landing_motion", "on")
-    becomes(home, "binary_sensor.occupancy_landing", "on")
-
-    server.http.delete("/spaces/Landing").raise_for_status()
-    home.set("binary_sensor.landing_motion", "off")
-    becomes(home, "binary_sensor.occupancy_landing", None)
-    becomes(home, "sensor.occupancy_landing_probability", None)
-    assert server.http.get("/spaces").json()["spaces"] == []
-
-
-def test_restarts_of_either_side_lose_no_reading(home, server):
-    motion, entity = "binary_sensor.stairs_motion", "binary_sensor.occupancy_stairs"
-
-    def walk_by():
-        for state in ("on", "off", "on", "off", "on"):
-            home.set(motion, state)
-
-    follow(server.http, home, "Stairs")
-    becomes(home, entity, "off")
-
-    assert server.stop() == 0
-    assert home.state(entity) == "unavailable"
-    walk_by()
-    server.start()
-    becomes(home, entity, "on")
-    assert not lacking(server.http, "Stairs", home, motion)
-
-    server.kill()
-    walk_by()
-    home.restart()
-    walk_by()
-    home.stop()
-    server.start()
-    assert "nothing listens there" in eventually(lambda: server.http.get("/hubs/home-assistant").json()["error"])
-    assert server.http.get("/ready").is_success
-    assert server.http.get("/predict?space=Stairs").json()["model_version"] == 1
-    home.start()
-    eventually(lambda: not lacking(server.http, "Stairs", home, motion))
-
-    home.restart()
-    home.wake_sensors()
-    walk_by()
-    becomes(home, entity, "on")
-    eventually(lambda: not lacking(server.http, "Stairs", home, motion))  # its first step may have turned it on
-    assert eventually(lambda: server.http.get("/hubs/home-assistant").json()["connected"])
+    home.set("sensor.gym", 777)
+    eventually(lambda: not lacking(api, "Gym", home, "sensor.gym"))
+    assert {space["name"] for space in api.get("/spaces").json()["spaces"]} == {"Home", "Gym"}
 
 
 def test_the_token_is_never_returned_logged_or_exported(home, server, tmp_path):
     follow(server.http, home, "Lobby")
-    becomes(home, "binary_sensor.occupancy_lobby", "off")
-    paths = ("/hubs/home-assistant", "/hubs/home-assistant/areas", "/spaces/Lobby", "/metrics", "/jobs")
+    shows(server.http, "Lobby", False)
+    paths = ("/hubs/home-assistant", "/hubs/home-assistant/areas", "/spaces/Lobby", "/metrics", "/jobs", "/entities")
     seen = [server.http.get(path).raise_for_status().content for path in paths]
     seen.append(server.http.get("/spaces/Lobby/hub-config/home-assistant").raise_for_status().content)
     seen.append(server.http.put("/hubs/home-assistant", json={"token": home.token, "tokn": home.token}).content)
@@ -203,4 +164,4 @@ def test_the_token_is_never_returned_logged_or_exported(home, server, tmp_path):
         assert restored.cli("restore", backup).returncode == 0
         assert "Backups leave" in eventually(lambda: restored.http.get("/hubs/home-assistant").json()["error"])
         put(restored.http, "home-assistant", url=home.url, token=home.token)
-        becomes(home, "binary_sensor.occupancy_lobby", "off")
+        shows(restored.http, "Lobby", False)

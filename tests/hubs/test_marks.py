@@ -1,6 +1,6 @@
 """What a change in the followed entities does to a space's sensors."""
 
-from occupancy.hubs.home_assistant.history import mark_synced
+from occupancy.spaces.linking.places import mark_synced
 from occupancy.store.links import Hub, Link, add_feed, list_feeds, save_link
 from tests.lifecycle.looking import sensors
 

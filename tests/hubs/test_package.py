@@ -2,16 +2,18 @@
 
 import pytest
 
-from tests.hubs.linking import becomes, lacking, reaches, space_path, stored
-from tests.support.home_assistant import simulated_area
+from tests.hubs.linking import becomes, heartbeats, lacking, reaches, space_path, stored
 from tests.support.processes import KEY, Server
 from tests.support.waiting import eventually
 
 SPACE = "Büro & \"Lab\": {{ 1/0 }} #1 100% + 'x'"
 ID = "occupancy_buro_lab_1_0_1_100_x"
 POLLED, INSTANT = f"binary_sensor.{ID}_polled", f"binary_sensor.{ID}_instant"
-MOTION, CO2, POWER = "binary_sensor.office_motion", "sensor.office_co2", "sensor.office_desk_power"
+MOTION, CO2, POWER = "binary_sensor.workshop_motion", "sensor.workshop_co2", "sensor.workshop_desk_power"
 ODD_SENSOR = 'shelf_"{{x}}"_l\'été_temperature'
+
+
+pytestmark = pytest.mark.xdist_group("home-assistant")
 
 
 @pytest.fixture(scope="module")
@@ -21,23 +23,26 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def home(start_home, server):
+def home(home, server):
     """With the package loaded, and its history uploaded."""
-    home = start_home({"Office": simulated_area("Office")})
     first = [[home.get(entity)] for entity in (MOTION, CO2, POWER)]
     server.http.post("/readings", params={"space": SPACE}, json=first).raise_for_status()
     server.http.post("/readings", params={"space": SPACE}, json={ODD_SENSOR: 20}).raise_for_status()
-    home.add_package("office", server.http.get(f"{space_path(SPACE)}/hub-config/home-assistant").text, KEY)
-    home.restart()
-    assert "ERROR" not in home.log, home.log
+    home.add_package("workshop", server.http.get(f"{space_path(SPACE)}/hub-config/home-assistant").text, KEY)
+    home.stop()
+    logged_before = len(home.log)
+    home.start()
+    assert "ERROR" not in home.log[logged_before:], home.log
     home.wake_sensors()
-    assert home.state(POLLED) == home.state(INSTANT) == "unavailable"  # there is no model yet
     home.commit()
     home.run(f"script.{ID}_upload_history")
-    becomes(home, POLLED, "off")
     eventually(lambda: all(job["finished_at"] for job in server.http.get("/jobs").json()["jobs"]))
-    assert "ERROR" not in home.log, home.log
-    return home
+    becomes(home, POLLED, "off")
+    assert "ERROR" not in home.log[logged_before:], home.log
+    yield home
+    (home.folder / "packages/workshop.yaml").unlink()
+    home.run("rest.reload")
+    home.run("automation.reload")
 
 
 def test_history_is_uploaded_whole_though_it_takes_several_pieces(home, server):
@@ -80,3 +85,10 @@ def test_stopping_the_service_makes_them_unavailable_and_the_gap_is_filled(home,
 def test_the_scripts_post_labels(home, server, script, occupied):
     home.run(f"script.{ID}_{script}")
     assert occupied in [label["occupied"] for label in server.http.get(f"{space_path(SPACE)}/labels").json()["labels"]]
+
+
+def test_it_sends_a_heartbeat(home, server):
+    before = len(heartbeats(server.http, SPACE))
+    assert before > 0, "at the start"
+    home.run("automation.trigger", entity_id=f"automation.{ID}_heartbeat")
+    eventually(lambda: heartbeats(server.http, SPACE)[before:] == [1])

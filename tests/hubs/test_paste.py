@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from occupancy.hubs.config_templates import node_red
 from occupancy.hubs.config_templates.subject import KEY_PLACEHOLDER, Subject
-from occupancy.hubs.names import slug
-from tests.hubs.linking import space_path, values
+from occupancy.spaces.linking.names import slug
+from tests.hubs.linking import heartbeats, space_path, values
 from tests.support.processes import KEY
 
 ODD = 'Büro & "Lab" {{x}} #1 100% +'
@@ -41,11 +41,30 @@ def test_an_address_that_is_none_is_refused(api):
 
 def test_the_bodies_that_openhab_would_send_are_understood(api):
     text = config(api, ODD, "openhab")
-    rules = re.findall(rf"val body = ({_STRING}) \+ newState.toString \+ '(.*)'\n.*?Request\(({_STRING})", text)
+    rules = re.findall(rf"val body = ({_STRING}) \+ newState.toString \+ '(.*)'\n.*\n.*?Request\(({_STRING})", text)
     for (opening, closing, url), state in zip(sorted(rules), ("612 ppm", "ON"), strict=True):
         api.post(json.loads(url), content=json.loads(opening) + state + closing).raise_for_status()
     stored = values(api, ODD)
     assert (stored["co2"], stored['pir_"a"\\']) == ([500, 612], [0, 1])
+    url, beat = re.search(rf"""Request\(({_STRING}), "application/json", '(.*)',""", text).groups()
+    api.post(json.loads(url), content=beat).raise_for_status()
+    assert heartbeats(api, ODD) == [1]
+    assert "send heartbeat" not in config(api, ODD, "openhab")
+
+
+@pytest.mark.parametrize(
+    ("hub", "expected"),
+    [
+        ("openhab", ["Item air changed or\n    Item co2 changed", '\\"sensor\\": \\"air\\"']),
+        ("node-red", ["    air"]),
+        ("home-assistant", ["sensor.air"]),
+    ],
+)
+def test_a_renamed_sensor_goes_by_its_present_name(api, hub, expected):
+    api.post("/readings", json={"co2": 500})
+    api.patch("/spaces/default/sensors/co2", json={"name": "air"}).raise_for_status()
+    text = api.get(f"/spaces/default/hub-config/{hub}").text
+    assert [part for part in expected if part not in text] == []
 
 
 def test_openhab_polls_with_a_thing_unless_the_binding_would_garble_the_name(api):

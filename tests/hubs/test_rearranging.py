@@ -1,30 +1,16 @@
 """What people change in a real Home Assistant over the months."""
 
-import time
 from itertools import count
 
 import pytest
 
 from occupancy.hubs import connection
-from tests.hubs.linking import await_history, becomes, follow, lacking, put, stored, values
-from tests.support.home_assistant import simulated_area
+from tests.hubs.linking import await_history, follow, heartbeats, lacking, put, shows, stored, values
+from tests.hubs.relay import Relay
 from tests.support.waiting import eventually
 
-HALLS = ("Porch", "Landing", "Stairs", "Lobby", "Cellar", "Loft", "Shed", "Attic")
-CO2 = {"device_class": "carbon_dioxide", "unit_of_measurement": "ppm"}
 NEW_VALUES = count(1000)
-
-
-def meters(*names):
-    return {f"sensor.{name}": (CO2, [(time.time() - 600 + n, str(500 + n))]) for n, name in enumerate(names)}
-
-
-@pytest.fixture(scope="module")
-def home(start_home):
-    return start_home(
-        {name: simulated_area("Hallway", name.lower()) for name in HALLS}
-        | {"Study": meters("old", "new", "study"), "Bath": meters("bath", "spare", "noisy"), "Gym": meters("gym")}
-    )
+pytestmark = pytest.mark.xdist_group("home-assistant")
 
 
 def rename(home, old, new):
@@ -44,7 +30,8 @@ def is_followed(home, api, space, entity, sensor=None):
 
 
 def in_use(api, space):
-    return {sensor["name"] for sensor in api.get(f"/spaces/{space}").json()["sensors"] if not sensor["excluded"]}
+    sensors = api.get(f"/spaces/{space}").json()["sensors"]
+    return {sensor["name"] for sensor in sensors if not sensor["excluded"]} - {"heartbeat"}
 
 
 @pytest.mark.parametrize(("source", "target"), [("sensor.old", "sensor.new"), ("sensor.new", "sensor.old")])
@@ -66,14 +53,14 @@ def test_a_replaced_device_that_is_unavailable_does_not_blank_its_successor(home
 
 
 def test_an_entity_with_a_new_id_keeps_its_sensor_and_its_model(home, api):
-    old, new = "binary_sensor.porch_motion", "binary_sensor.front_door"
-    follow(api, home, "Porch")
+    old, new = "binary_sensor.entry_motion", "binary_sensor.by_the_coats"
+    follow(api, home, "Entry")
     api.run_jobs()
-    becomes(home, "binary_sensor.occupancy_porch", "off")
+    shows(api, "Entry", False)
     rename(home, old, new)
     home.set(new, "on")
-    eventually(lambda: api.predict("Porch")["occupied"], 30)
-    eventually(lambda: list(stored(api, "Porch")) == [new])
+    eventually(lambda: api.predict("Entry")["occupied"], 30)
+    eventually(lambda: list(stored(api, "Entry")) == [new])
     assert [job["status"] for job in api.get("/jobs").json()["jobs"]] == ["succeeded"]
 
 
@@ -92,27 +79,26 @@ def test_choices_follow_a_new_id_and_a_reused_id_takes_its_sensor_back(home, api
 
 
 def test_a_sensor_that_moves_leaves_its_history_in_the_old_room(home, api):
-    moved = "binary_sensor.landing_motion"
-    follow(api, home, "Landing", "Stairs")
+    moved = "binary_sensor.annex_motion"
+    follow(api, home, "Annex", "Wing")
     api.run_jobs()
-    home.command("config/entity_registry/update", entity_id=moved, area_id="stairs")
+    home.command("config/entity_registry/update", entity_id=moved, area_id="wing")
     eventually(lambda: [area["entities"] for area in api.get("/hubs/home-assistant").json()["areas"]] == [0, 2], 30)
-    assert (in_use(api, "Landing"), len(in_use(api, "Stairs"))) == (set(), 2)
-    assert len(stored(api, "Stairs")[moved]) == 1
-    assert len(put(api, "home-assistant/areas", areas=["Landing", "Stairs", "Gym"])["areas"]) == 3
-    assert len(api.get("/jobs?space=Landing").json()["jobs"]) == 1, "with no sensor, there is nothing to train"
+    assert (in_use(api, "Annex"), len(in_use(api, "Wing"))) == (set(), 2)
+    assert len(stored(api, "Wing")[moved]) == 1
+    assert len(put(api, "home-assistant/areas", areas=["Annex", "Wing", "Gym"])["areas"]) == 3
 
 
 def test_a_space_that_is_no_longer_followed_has_no_answer_until_it_is_again(home, api):
     follow(api, home, "Lobby", "Cellar")
     api.run_jobs()
-    becomes(home, "binary_sensor.occupancy_lobby", "off")
+    shows(api, "Lobby", False)
     put(api, "home-assistant/areas", areas=["Cellar"])
-    becomes(home, "binary_sensor.occupancy_lobby", "unavailable")
+    shows(api, "Lobby", None)
     assert api.predict("Cellar")["occupied"] is False
 
     put(api, "home-assistant/areas", areas=["Lobby", "Cellar"])
-    becomes(home, "binary_sensor.occupancy_lobby", "off")
+    shows(api, "Lobby", False)
     api.delete("/hubs/home-assistant").raise_for_status()
     eventually(lambda: api.predict("Cellar")["occupied"] is None)
 
@@ -121,22 +107,33 @@ def test_an_area_that_takes_the_former_name_of_another_gets_a_space_of_its_own(h
     follow(api, home, "Loft")
     home.command("config/area_registry/update", area_id="loft", name="Nursery")
     home.command("config/area_registry/update", area_id="shed", name="Loft")
-    home.command("config/area_registry/update", area_id="attic", name="Loft 2")
+    home.command("config/area_registry/update", area_id="garret", name="Loft 2")
     put(api, "home-assistant/areas", areas=["Nursery", "Loft", "Loft 2"])
     await_history(api)
     assert in_use(api, "Loft") == {"binary_sensor.loft_motion"}
     assert not lacking(api, "Loft 2", home, "binary_sensor.shed_motion")
-    assert in_use(api, "Loft 2 2") == {"binary_sensor.attic_motion"}
+    assert in_use(api, "Loft 2 2") == {"binary_sensor.garret_motion"}
 
 
-def test_a_hub_that_stays_away_leaves_no_answer(home, api, monkeypatch):
-    monkeypatch.setattr(connection, "_PATIENCE_SECONDS", 1)
-    follow(api, home, "Cellar")
-    api.run_jobs()
-    assert api.predict("Cellar")["occupied"] is False
-    home.stop()
-    try:
-        eventually(lambda: api.predict("Cellar")["occupied"] is None, 30)
-    finally:
-        home.start().wake_sensors()
-    eventually(lambda: api.predict("Cellar")["occupied"] is False)
+def test_a_hub_that_stays_away_leaves_no_answer_and_a_brief_loss_changes_nothing(home, api, monkeypatch):
+    with Relay(home.port) as relay:
+        put(api, "home-assistant", url=f"http://127.0.0.1:{relay.port}", token=home.token)
+        put(api, "home-assistant/areas", areas=["Cellar"])
+        await_history(api)
+        api.run_jobs()
+        shows(api, "Cellar", False)
+
+        with relay.cut():
+            shows(api, "Cellar", None)
+            assert api.predict("Cellar")["occupied"] is False
+        shows(api, "Cellar", False)
+        assert None not in heartbeats(api, "Cellar")
+
+        monkeypatch.setattr(connection, "_GRACE_SECONDS", 0)
+        with relay.cut():
+            eventually(lambda: heartbeats(api, "Cellar")[-1] is None)
+            monkeypatch.setattr(connection, "_PATIENCE_SECONDS", 0)
+            eventually(lambda: values(api, "Cellar")["binary_sensor.cellar_motion"][-1] is None)
+            eventually(lambda: api.predict("Cellar")["occupied"] is None)
+        eventually(lambda: api.predict("Cellar")["occupied"] is False)
+        eventually(lambda: heartbeats(api, "Cellar")[-1] == 1)

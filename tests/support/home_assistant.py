@@ -12,10 +12,12 @@ import httpx
 from websockets.sync.client import connect
 
 from occupancy.readings import DAY, HOUR, SECOND, iso_time, now
+from tests.support.certificates import make_certificate
 from tests.support.rooms import END, room
 from tests.support.waiting import eventually, free_port
 
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "occupancy-tests/home-assistant"
+CORE_PYTHON = _CACHE / "bin/python"
 _CONFIGURATION = """\
 homeassistant:
   time_zone: Europe/Berlin
@@ -51,9 +53,12 @@ def simulated_area(name, prefix=None, days=2, seed=0):
 
 
 class HomeAssistant:
-    """`areas` is {name: simulated_area(...)}. After each start, its entities are unavailable until they are `set`."""
+    """`areas` is {name: simulated_area(...)}, where the name "" holds the entities that have no area.
 
-    def __init__(self, folder, areas, broker=None):
+    After each start, its entities are unavailable until they are `set`. With `https`, it also listens at `https_url`.
+    """
+
+    def __init__(self, folder, areas, broker=None, *, https=False):
         self.folder, self.port = Path(folder), free_port()
         self.broker = broker
         self.url = f"http://127.0.0.1:{self.port}"
@@ -65,6 +70,10 @@ class HomeAssistant:
         self.token, self.user_token = (self.folder / "token").read_text().split()
         if broker:
             self._use_broker(broker)
+        if https:
+            self.certificate, port = make_certificate(self.folder), free_port()
+            self.https_url = f"https://127.0.0.1:{port}"
+            (self.folder / "tls_port").write_text(str(port))
 
     def start(self):
         (self.folder / "ready").unlink(missing_ok=True)
@@ -76,16 +85,17 @@ class HomeAssistant:
         self.process.terminate()
         self.process.wait(120)
 
-    def wake_sensors(self):
-        """Give each entity its last simulated state, as devices do after a start."""
-        for entity_id, (_, states) in self.entities.items():
-            self.set(entity_id, states[-1][1])
+    def wake_sensors(self, states=None):
+        """Give each entity its last simulated state, or the one in `states`, as devices do after a start."""
+        last = {entity_id: history[-1][1] for entity_id, (_, history) in self.entities.items()}
+        for entity_id, state in (last | (states or {})).items():
+            self.set(entity_id, state)
 
-    def set(self, entity_id, state):
+    def set(self, entity_id, state, **changed):
         """Returns the new state object."""
         time.sleep(0.002)  # two changes in one millisecond are one reading
         attributes = self.entities[entity_id][0] if entity_id in self.entities else {}
-        return self.request("POST", f"states/{entity_id}", {"state": str(state), "attributes": attributes})
+        return self.request("POST", f"states/{entity_id}", {"state": str(state), "attributes": attributes | changed})
 
     def get(self, entity_id):
         """The state object, or None."""
@@ -177,7 +187,7 @@ class HomeAssistant:
 
     def _launch(self):
         launcher = Path(__file__).with_name("run_home_assistant.py")
-        command = [_CACHE / "bin/python", "-P", launcher, self.folder, str(self.port)]
+        command = [CORE_PYTHON, "-P", launcher, self.folder, str(self.port)]
         with (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
 

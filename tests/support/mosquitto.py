@@ -10,6 +10,7 @@ from pathlib import Path
 
 from paho.mqtt import client, publish
 
+from tests.support.certificates import make_certificate
 from tests.support.waiting import eventually, free_port
 
 
@@ -18,16 +19,19 @@ def mosquitto_path():
 
 
 class Mosquitto:
-    def __init__(self, folder):
+    def __init__(self, folder, *, tls=False):
         self.folder, self.port = Path(folder), free_port()
         self.url = f"mqtt://127.0.0.1:{self.port}"
         self.credentials = {"username": "home", "password": "a-broker-password-for-the-tests"}
         self.folder.mkdir(parents=True)
         passwords = self.folder / "passwords"
         subprocess.run(["mosquitto_passwd", "-c", "-b", passwords, *self.credentials.values()], check=True)
-        (self.folder / "conf").write_text(
-            f"listener {self.port} 127.0.0.1\npassword_file {passwords}\nuser {getpass.getuser()}\n"
-        )
+        settings = [f"password_file {passwords}", f"user {getpass.getuser()}", f"listener {self.port} 127.0.0.1"]
+        if tls:
+            self.certificate, port = make_certificate(self.folder), free_port()
+            self.tls_url = f"mqtts://127.0.0.1:{port}"
+            settings += [f"listener {port} 127.0.0.1", f"certfile {self.certificate}", f"keyfile {self.folder}/key.pem"]
+        (self.folder / "conf").write_text("\n".join(settings) + "\n")
 
     def start(self):
         with (self.folder / "log").open("ab") as log:

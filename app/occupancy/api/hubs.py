@@ -7,22 +7,19 @@ from fastapi.concurrency import run_in_threadpool
 
 from occupancy.access.roles import Role
 from occupancy.api.dependencies import TheService, needs
+from occupancy.hubs.configured import refuse_if_configured
 from occupancy.hubs.home_assistant import setup as home_assistant
 from occupancy.hubs.home_assistant.choice import Choice
-from occupancy.hubs.home_assistant.setup import AreaView, Credentials, HomeAssistantStatus
+from occupancy.hubs.home_assistant.setup import Areas, Credentials, HomeAssistantStatus
 from occupancy.hubs.linker import Linker
 from occupancy.hubs.mqtt import setup as mqtt
 from occupancy.hubs.mqtt.setup import Broker, MqttStatus, Topics
-from occupancy.spaces.fields import View
-from occupancy.spaces.service import Service
-from occupancy.store.links import Hub, delete_link
+from occupancy.spaces.linking.identities import note_integration
+from occupancy.spaces.linking.links import forget_link
+from occupancy.store.links import Hub
 
 router = APIRouter(prefix="/hubs", tags=["Hubs"])
 _ADMIN = [needs(Role.ADMIN)]
-
-
-class Areas(View):
-    areas: list[AreaView]
 
 
 async def _linker_of(request: Request) -> Linker:
@@ -40,7 +37,7 @@ def home_assistant_status(service: TheService) -> HomeAssistantStatus:
 
 @router.put("/home-assistant", dependencies=_ADMIN)
 async def connect_home_assistant(service: TheService, linker: TheLinker, given: Credentials) -> HomeAssistantStatus:
-    """Check the URL and the token, and keep them. Every space then appears in Home Assistant."""
+    """Check the URL and the token, and keep them."""
     await home_assistant.connect(service, given)
     linker.wake()
     return await run_in_threadpool(home_assistant.status, service)
@@ -49,7 +46,7 @@ async def connect_home_assistant(service: TheService, linker: TheLinker, given: 
 @router.get("/home-assistant/areas", dependencies=_ADMIN)
 async def list_areas(service: TheService) -> Areas:
     """Home Assistant's areas as they are now, with the entities that would be followed, and why others would not."""
-    return Areas(areas=await home_assistant.list_areas(service))
+    return await home_assistant.list_areas(service)
 
 
 @router.put("/home-assistant/areas", dependencies=_ADMIN)
@@ -66,9 +63,9 @@ def mqtt_status(service: TheService) -> MqttStatus:
 
 
 @router.put("/mqtt", dependencies=_ADMIN)
-async def connect_mqtt(service: TheService, linker: TheLinker, given: Broker) -> MqttStatus:
+async def connect_mqtt(service: TheService, linker: TheLinker, given: Broker, request: Request) -> MqttStatus:
     """Check the broker, and keep it. Every space is then published there, with Home Assistant's discovery."""
-    await mqtt.connect(service, given)
+    await mqtt.connect(service, given, str(request.base_url))
     linker.wake()
     return await run_in_threadpool(mqtt.status, service)
 
@@ -81,13 +78,17 @@ async def choose_topics(service: TheService, linker: TheLinker, given: Topics) -
     return await run_in_threadpool(mqtt.status, service)
 
 
-@router.delete("/{hub}", status_code=204, dependencies=_ADMIN)
-async def disconnect(service: TheService, linker: TheLinker, hub: Hub) -> None:
-    """Forget the link and its secret, and remove the entities that it published. Spaces and readings stay."""
-    await run_in_threadpool(_forget, service, hub)
+@router.put("/integration", status_code=204, dependencies=[needs(Role.HUB)])
+async def connect_integration(service: TheService, linker: TheLinker) -> None:
+    """Home Assistant's integration provides the entities from now on, so MQTT discovery does not."""
+    await run_in_threadpool(note_integration, service)
     linker.wake()
 
 
-def _forget(service: Service, hub: Hub) -> None:
-    with service.database.write() as connection:
-        delete_link(connection, hub)
+@router.delete("/{hub}", status_code=204)
+async def disconnect(service: TheService, linker: TheLinker, hub: Hub, request: Request) -> None:
+    """Forget the link and its secret, and remove the entities that it published. Spaces and readings stay."""
+    request.scope["role"].require(Role.HUB if hub is Hub.INTEGRATION else Role.ADMIN)
+    refuse_if_configured(service, hub)
+    await run_in_threadpool(forget_link, service, hub)
+    linker.wake()

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from operator import itemgetter
 from typing import Any
 
 import click
@@ -25,6 +26,7 @@ def connect() -> None:
 @click.option("--drop", multiple=True, metavar="NAME", help="Stop following this space's area. The space stays.")
 @click.option("--include", multiple=True, metavar="ENTITY", help="Follow this, though it is left out by default.")
 @click.option("--exclude", multiple=True, metavar="ENTITY", help="Leave this out.")
+@click.option("--home/--no-home", default=None, help="Whether to put the areas into floors and a home. At first, yes.")
 @click.option("--no-wait", is_flag=True, help="Do not wait for the history and the first models.")
 @with_client
 def home_assistant(
@@ -33,17 +35,18 @@ def home_assistant(
     areas: tuple[str, ...],
     all_areas: bool,
     drop: tuple[str, ...],
+    home: bool | None,
     no_wait: bool,
     **entities: tuple[str, ...],
 ) -> None:
-    """Follow Home Assistant's areas, and publish their occupancy there.
+    """Follow Home Assistant's areas, floors and people.
 
-    HUB_URL is its address, such as http://homeassistant.local:8123. Leave it out to change the areas of a stored link.
+    HUB_URL is its address, such as homeassistant.local. Leave it out to change the areas of a stored link.
     The token is asked for, or read from HOME_ASSISTANT_TOKEN.
     """
     status = client.call("GET", _HOME_ASSISTANT)
     if hub_url or not status["url"]:
-        hub_url = hub_url or click.prompt("Home Assistant's address", "http://homeassistant.local:8123", err=True)
+        hub_url = hub_url or click.prompt("Home Assistant's address", "homeassistant.local", err=True)
         token = _secret("HOME_ASSISTANT_TOKEN", "Long-lived access token (your profile > Security, at the bottom)")
         status = client.call("PUT", _HOME_ASSISTANT, json={"url": hub_url, "token": token})
         click.echo(f"Connected to {status['url']}.", err=True)
@@ -51,11 +54,11 @@ def home_assistant(
         choice: list[str] | str = "all"
     elif all_areas:
         raise click.UsageError("Give --all or --drop, not both.")
-    elif areas or drop or (status["areas"] and any(entities.values())):
+    elif areas or drop or (status["areas"] and (home is not None or any(entities.values()))):
         choice = [*_without(status["areas"], drop), *areas]
     else:
         choice = _ask_for_areas(client)
-    status = client.call("PUT", f"{_HOME_ASSISTANT}/areas", json={"areas": choice, **entities})
+    status = client.call("PUT", f"{_HOME_ASSISTANT}/areas", json={"areas": choice, "home": home, **entities})
     client.show(status if no_wait else _await_models(client, status), _print_home_assistant)
 
 
@@ -64,6 +67,7 @@ def home_assistant(
 @click.option("--username", help="The password is then asked for, or read from MQTT_PASSWORD.")
 @click.option("--base-topic", default="occupancy", show_default=True)
 @click.option("--discovery-prefix", default="homeassistant", show_default=True)
+@click.option("--dashboard-url", help="Where a browser reaches the service, if not at --url. The devices link to it.")
 @with_client
 def mqtt(client: Client, broker_url: str, **options: str | None) -> None:
     """Publish every space to a broker, with Home Assistant's discovery.
@@ -91,10 +95,10 @@ def topic(client: Client, remove: bool, **given: str | None) -> None:
 
 
 @click.command()
-@click.argument("hub", type=click.Choice(["home-assistant", "mqtt"]))
+@click.argument("hub", type=click.Choice(["home-assistant", "mqtt", "integration"]))
 @with_client
 def disconnect(client: Client, hub: str) -> None:
-    """Forget a link and remove its entities. Spaces and readings stay."""
+    """Forget a link, and remove the entities that it published. Spaces and readings stay."""
     client.call("DELETE", f"/hubs/{hub}")
     click.echo("Disconnected. Spaces and readings stay.", err=True)
 
@@ -155,23 +159,29 @@ def _ask_for_areas(client: Client) -> list[str] | str:
     return "all" if answer.lower() == "all" else [ids.get(part, part) for part in map(str.strip, parts) if part]
 
 
+def _places(status: dict[str, Any]) -> list[dict[str, Any]]:
+    return [*filter(None, [status["home"]]), *status["floors"], *status["areas"]]
+
+
 def _await_models(client: Client, status: dict[str, Any]) -> dict[str, Any]:
-    """Says how each new area's training went. Returns the status after that."""
-    new = {area["id"] for area in status["areas"] if not area["ready"]}
+    """Says how the training of the new areas went. Returns the status after that."""
+    new = {place["id"] for place in _places(status) if not place["ready"]}
     if new:
         click.echo("Reading history and training. You may press Ctrl+C: the service goes on.", err=True)
-    while not all(area["ready"] for area in status["areas"]):
+    while not all(place["ready"] for place in _places(status)):
         time.sleep(0.2)
         status = client.call("GET", _HOME_ASSISTANT)
         if status["error"]:
             raise click.ClickException(f"{status['error']} The link is kept, and goes on trying.")
-    for area in status["areas"]:
-        if area["id"] in new and area["job"]:
-            job = follow_job(client, client.call("GET", f"/jobs/{area['job']}"))
-            outcome = f"{job['error']} It trains by itself as readings arrive." if job["error"] else f"{job['status']}."
-            click.echo(f"{area['space']}: {'trained.' if job['status'] == 'succeeded' else outcome}", err=True)
-            for flag in job["flags"]:
-                click.echo(f"  Warning: {flag['message']}", err=True)
+    started = dict.fromkeys(place["job"] for place in _places(status) if place["id"] in new and place["job"])
+    ended = sorted(
+        (follow_job(client, client.call("GET", f"/jobs/{job}")) for job in started), key=itemgetter("created_at")
+    )
+    for space, job in {job["space"]: job for job in ended}.items():  # a home's last training has all its rooms
+        outcome = f"{job['error']} It trains by itself as readings arrive." if job["error"] else f"{job['status']}."
+        click.echo(f"{space}: {'trained.' if job['status'] == 'succeeded' else outcome}", err=True)
+        for flag in job["flags"]:
+            click.echo(f"  Warning: {flag['message']}", err=True)
     latest: dict[str, Any] = client.call("GET", _HOME_ASSISTANT)
     return latest
 
@@ -185,13 +195,17 @@ def _print_link(title: str, status: dict[str, Any]) -> None:
 
 def _print_home_assistant(status: dict[str, Any]) -> None:
     _print_link("Home Assistant", status)
-    if areas := status["areas"]:
-        rows = ((area["space"], _sensor_count(area), area["published_as"]) for area in areas)
+    if places := _places(status):
+        rows = ((it["space"], _sensor_count(it, it in status["areas"]), it["published_as"]) for it in places)
         print_table(("Space", "Sensors", "Entity in Home Assistant"), rows)
+    if status["url"] and not status["publishes_through"]:
+        click.echo("To get entities in Home Assistant, add the Occupancy integration there, or connect an MQTT broker.")
 
 
-def _sensor_count(area: dict[str, Any]) -> object:
-    return (area["entities"] or "none: its area is empty or gone") if area["ready"] else "reading history"
+def _sensor_count(place: dict[str, Any], is_area: bool) -> object:
+    if not place["ready"]:
+        return "reading history"
+    return place["entities"] or ("none: its area is empty or gone" if is_area else "those of its rooms")
 
 
 def _print_mqtt(status: dict[str, Any]) -> None:
@@ -201,7 +215,8 @@ def _print_mqtt(status: dict[str, Any]) -> None:
 
 
 def _print_entities(answer: dict[str, Any]) -> None:
-    rows = ((a["name"], e["entity_id"], e["kind"], e["reason"]) for a in answer["areas"] for e in a["entities"])
+    places = (answer["home"], *answer["areas"])
+    rows = ((a["name"], e["entity_id"], e["kind"], e["reason"]) for a in places for e in a["entities"])
     print_table(("Area", "Entity", "Kind", "Left out because"), rows)
 
 

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from pydantic_core import from_json
 
+from occupancy.errors import InvalidInputError
 from occupancy.formats.headings import Role, has_role, role_of
 from occupancy.formats.options import ReadOptions
 from occupancy.formats.points import Point, read_points
@@ -17,7 +20,7 @@ from occupancy.readings import Readings
 # key: (unit, device class). `illuminance` has no unit, as before version 2 it was a raw count on some devices.
 _MEASURES = {
     "occupancy": (None, "motion"),
-    "presence": (None, "presence"),
+    "presence": (None, "occupancy"),
     "contact": (None, "opening"),
     "vibration": (None, "vibration"),
     "temperature": ("°C", "temperature"),
@@ -33,15 +36,49 @@ _MEASURES = {
     "current": ("A", "current"),
     "energy": ("kWh", "energy"),
 }
+_PUBLISHED, _SETTABLE = 1, 2  # bits of a property's `access`
+_OUTPUTS = ("switch", "light", "lock", "cover", "fan")
 _HOUSEKEEPING = re.compile(
     "batt|voltage|linkquality|last_seen|elapsed|update|device_temperature|power_outage|power_on_behavior|tamper|"
     "sensitivity|timeout|calibration|precision|setpoint|child_lock|indicat|interval|_mode$|^color|^action|_since$"
 )
 
 
-def read_payload(device: str, payload: Record, at: int) -> Readings:
-    """Sensors are named `<device>_<key>`. Empty if the payload holds no reading."""
-    return read_points(_points(device, payload, ""), "zigbee2mqtt", ReadOptions(default_time=at)).readings
+@dataclass(frozen=True, slots=True)
+class Device:
+    """What `bridge/devices` says of one. sensed: the properties that it measures. switched: its relays' states."""
+
+    sensed: frozenset[str]
+    switched: frozenset[str]
+    is_lamp: bool
+
+
+@lru_cache(maxsize=1)  # every subscription reads the same message
+def read_devices(listing: bytes) -> dict[str, Device]:
+    """By name. A device that Zigbee2MQTT has no definition of is left out."""
+    try:
+        defined = (device for device in from_json(listing) if device.get("definition"))
+        return {device["friendly_name"]: _described(device["definition"]["exposes"]) for device in defined}
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise InvalidInputError("This is not Zigbee2MQTT's list of devices.") from error
+
+
+def read_payload(name: str, payload: Record, at: int, device: Device | None = None) -> Readings:
+    """Sensors are named `<name>_<key>`. Empty if the payload holds no reading."""
+    if device:
+        payload = {key: value for key, value in payload.items() if key in device.sensed or key in device.switched}
+    return read_points(_points(name, payload, ""), "zigbee2mqtt", ReadOptions(default_time=at)).readings
+
+
+def _described(exposes: list[Record]) -> Device:
+    """What can be set is a setting or an output, and a category marks settings and diagnostics."""
+    parts = [(whole["type"], part) for whole in exposes for part in whole.get("features", [whole])]
+    plain = [(kind, part) for kind, part in parts if kind != "composite" and not part.get("category")]
+    return Device(
+        frozenset(part["property"] for _, part in plain if part["access"] & (_PUBLISHED | _SETTABLE) == _PUBLISHED),
+        frozenset(part["property"] for kind, part in plain if kind in _OUTPUTS and part["name"] == "state"),
+        any(whole["type"] == "light" for whole in exposes),
+    )
 
 
 def read_document(document: Any, options: ReadOptions) -> Upload | None:

@@ -30,7 +30,7 @@ def why_unreachable(error: BaseException) -> str:
         case ConnectionRefusedError():
             return "nothing listens there. Check the port, and that it is running."
         case TimeoutError():
-            return "it does not answer."
+            return "it does not answer. Check the address, and that no firewall stands in between."
         case ssl.SSLCertVerificationError():
             return f"its certificate is not trusted ({error.verify_message}). SSL_CERT_FILE can name your authority's."
         case ssl.SSLError():
@@ -40,3 +40,17 @@ def why_unreachable(error: BaseException) -> str:
 
 def web_url(text: str, example: str) -> str:
     return base_url(text, ("http", "https"), example)
+
+
+def broker_url(text: str) -> str:
+    return base_url(text, ("mqtt", "mqtts"), "mqtt://homeassistant.local:1883")
+
+
+def home_assistant_urls(text: str) -> list[str]:
+    """What an address may stand for, the likeliest first. Only what it leaves out is guessed."""
+    url = web_url(text, "http://homeassistant.local")
+    if "://" in text:
+        return [url]
+    parts = urlsplit(url)
+    hosts = [parts.netloc] if parts.port else [parts.netloc, f"{parts.netloc}:8123"]
+    return [f"{scheme}://{host}{parts.path}" for scheme in ("http", "https") for host in hosts]

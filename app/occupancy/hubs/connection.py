@@ -2,21 +2,23 @@
 
 import asyncio
 import logging
-import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from enum import Enum, auto
 from typing import Any
 
 from occupancy.errors import OccupancyError, UnauthorizedError, UnavailableError
 from occupancy.spaces.inference.changes import Changes
+from occupancy.spaces.linking.latest import end_heartbeat
 from occupancy.spaces.service import Service
 from occupancy.store.links import Feed, Link
 
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.5, 5
 _REFUSED_RETRY_SECONDS = 600  # Home Assistant bans an address that keeps failing to sign in
+_GRACE_SECONDS = 60  # a shorter loss of the connection changes nothing
 _PATIENCE_SECONDS = 300  # how long last values hold without a connection. A restart of a hub takes less.
+HEARTBEAT_SECONDS = 240
 FAREWELL_SECONDS = 3
 log = logging.getLogger(__name__)
 
@@ -30,15 +32,14 @@ class Ending(Enum):
 
 
 class Duty(ABC):
-    catches_up = False  # its spaces are behind until it says otherwise
-    publishes = False
-
     def __init__(self, service: Service, changes: Changes, link: Link, feeds: list[Feed]) -> None:
         self.service, self.changes, self.link, self.feeds = service, changes, link, feeds
         self.connected: bool | None = None  # None until the first attempt has an outcome
         self.error: str | None = None
         self.ending = Ending.UNAVAILABLE
-        self._give_up_at: float | None = None
+        self.behind = frozenset(feed.space for feed in feeds)  # their readings are not all here yet
+        self._lost_at: float | None = None
+        self._marked_down = self.has_given_up = False
 
     @abstractmethod
     async def work(self) -> None:
@@ -51,17 +52,21 @@ class Duty(ABC):
     async def let_go(self, feeds: list[Feed]) -> None:  # noqa: B027 - most have nothing to do
         """Nothing more will come from these: the user has dropped them, or the hub has stayed away."""
 
-    def start(self, wake_linker: Callable[[], None]) -> None:
-        self.wake_linker = wake_linker
+    def start(self, wake_linker: Callable[[], None], tell_behind: Callable[[], None]) -> None:
+        self.wake_linker, self._tell_behind = wake_linker, tell_behind
         self._task = asyncio.create_task(self._keep_working())
 
     async def stop(self, ending: Ending) -> None:
         self.ending = ending
         await _cancel(self._task)
 
+    def set_behind(self, spaces: Iterable[str]) -> None:
+        self.behind = frozenset(spaces)
+        self._tell_behind()
+
     def report(self, error: str | None = None, *, connected: bool = True) -> None:
         if connected:
-            self._give_up_at = None
+            self._lost_at, self._marked_down, self.has_given_up = None, False, False
         if (connected, error) != (self.connected, self.error):
             self.connected, self.error = connected, error
             if error:
@@ -84,21 +89,27 @@ class Duty(ABC):
                 self.report("The link hit a fault. The service's log has the details.", connected=False)
             if self._task.cancelling():  # it failed while it was taking leave
                 return
-            await self._lose_patience()
+            await self._lose_patience(refused)
             lasted = time.monotonic() - started > _LAST_RETRY_SECONDS
             delay = _FIRST_RETRY_SECONDS if lasted else min(delay * 1.5, _LAST_RETRY_SECONDS)
             await asyncio.sleep(_REFUSED_RETRY_SECONDS if refused else delay)
 
-    async def _lose_patience(self) -> None:
-        self._give_up_at = self._give_up_at or time.monotonic() + _PATIENCE_SECONDS
-        if time.monotonic() > self._give_up_at:
-            try:
+    async def _lose_patience(self, refused: bool) -> None:
+        """First the feed counts as down, and later each sensor's last value ends. A refusal will not pass."""
+        self._lost_at = self._lost_at or time.monotonic()
+        lost_for = time.monotonic() - self._lost_at
+        try:
+            if not self._marked_down and (refused or lost_for > _GRACE_SECONDS):
+                await asyncio.to_thread(end_heartbeat, self.service, {feed.space for feed in self.feeds})
+                self._marked_down = True
+            if not self.has_given_up and (refused or lost_for > _PATIENCE_SECONDS):
                 await self.let_go(self.feeds)
-                self._give_up_at = math.inf
-            except UnavailableError:
-                pass  # again after the next attempt
-            except Exception:  # the link must go on trying
-                log.exception("Could not mark the sensors of %s as unavailable", self.link.hub)
+                self.has_given_up = True
+                self.set_behind(())  # other sources of these spaces may answer again
+        except UnavailableError:
+            pass  # again after the next attempt
+        except Exception:  # the link must go on trying
+            log.exception("Could not mark the sensors of %s as unavailable", self.link.hub)
 
 
 async def until_one_ends(*parts: Coroutine[Any, Any, object]) -> None:

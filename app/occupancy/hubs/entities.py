@@ -1,90 +1,88 @@
-"""Each space as a hub's entities, whichever way they are published."""
+"""The one description of a space's entities. MQTT discovery and the Home Assistant integration both build from it."""
 
-import asyncio
-from abc import abstractmethod
-from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
-from occupancy.hubs.connection import Duty
-from occupancy.hubs.names import Entities, slug
-from occupancy.spaces.inference.predictions import Row
-from occupancy.store.entity_names import add_entity_name, delete_entity_name, load_entity_names
-from occupancy.store.spaces import space_names
+from pydantic import Field
 
+from occupancy.model.controls import Preference
+from occupancy.spaces.fields import View
+from occupancy.spaces.linking.names import PREFIX
 
-@dataclass(frozen=True, slots=True)
-class Answer:
-    occupied: bool
-    percent: int
-    details: dict[str, Any]
-
-    @classmethod
-    def of(cls, row: Row) -> "Answer | None":
-        if row["occupied"] is None:
-            return None
-        details = {key: row[key] for key in ("level", "count", "model_version", "missing")}
-        return cls(row["occupied"], round(100 * row["probability"]), details)
+_MOST_HOLD_MINUTES = 24 * 60
 
 
-class Publisher(Duty):
-    """Turns changes into calls of `show` and `remove`."""
+class Description(View, frozen=True):
+    """The fields from `device_class` on mean what they do in Home Assistant."""
 
-    publishes = True
-    _slugs: dict[str, str]
-
-    @abstractmethod
-    async def show(self, entities: Entities, answer: Answer | None) -> None: ...
-
-    @abstractmethod
-    async def remove(self, entities: Entities) -> None: ...
-
-    async def all_shown(self) -> None:
-        """Called once a connection, when nothing is left of what an earlier one published."""
+    key: str
+    platform: Literal["binary_sensor", "sensor", "button", "number", "select"]
+    name: str | None = Field(description="Null for the entity that takes its device's name.")
+    needs_answer: bool = Field(False, description="Whether it is unavailable while its space has no answer.")
+    rooms_only: bool = False
+    device_class: str | None = None
+    unit_of_measurement: str | None = None
+    entity_category: Literal["config", "diagnostic"] | None = None
+    icon: str | None = None
+    options: tuple[str, ...] | None = None
+    min: float | None = None
+    max: float | None = None
+    step: float | None = None
 
     @property
-    def published(self) -> list[Entities]:
-        return [Entities(*pair) for pair in self._slugs.items()]
+    def has_state(self) -> bool:
+        return self.platform != "button"
 
-    async def load_names(self) -> None:
-        self._slugs, self._deleted_meanwhile = await asyncio.to_thread(self._stored_names)
+    @property
+    def takes_commands(self) -> bool:
+        return self.platform in ("button", "number", "select")
 
-    async def publish_changes(self) -> None:
-        """Call `load_names` first."""
-        for space in self._deleted_meanwhile:
-            await self._forget(space)
-        with self.changes.watch(for_entities=True) as watcher:
-            had_all = False
-            while True:
-                batch, has_all = await watcher.take(), watcher.has_all
-                for space, row in batch.items():
-                    if row is None:
-                        await self._forget(space)
-                    else:
-                        await self.show(await self._entities(space), Answer.of(row))
-                if has_all and not had_all:
-                    had_all = True
-                    await self.all_shown()
+    @property
+    def suffix(self) -> str:
+        return f"_{self.key}" if self.name else ""
 
-    async def _entities(self, space: str) -> Entities:
-        if space not in self._slugs:
-            free = slug(space, self._slugs.values())
-            await asyncio.to_thread(self._store_name, space, free)
-            self._slugs[space] = free
-        return Entities(space, self._slugs[space])
+    def entity_id(self, slug: str) -> str:
+        return f"{self.platform}.{PREFIX}{slug}{self.suffix}"
 
-    async def _forget(self, space: str) -> None:
-        if space in self._slugs:
-            await self.remove(Entities(space, self._slugs[space]))
-            await asyncio.to_thread(self._store_name, space, None)
-            del self._slugs[space]
 
-    def _stored_names(self) -> tuple[dict[str, str], set[str]]:
-        with self.service.database.read() as connection:
-            slugs = load_entity_names(connection)
-            return slugs, slugs.keys() - space_names(connection)
+def _hold(key: str, name: str, icon: str) -> Description:
+    """Zero leaves it to the model."""
+    return Description(
+        key=key,
+        platform="number",
+        name=name,
+        rooms_only=True,
+        unit_of_measurement="min",
+        entity_category="config",
+        icon=icon,
+        min=0,
+        max=_MOST_HOLD_MINUTES,
+        step=0.5,
+    )
 
-    def _store_name(self, space: str, free: str | None) -> None:
-        with self.service.database.write() as connection:
-            delete_entity_name(connection, space)
-            if free:
-                add_entity_name(connection, space, free)
+
+OCCUPIED = Description(key="occupied", platform="binary_sensor", name=None, needs_answer=True, device_class="occupancy")
+DESCRIPTIONS = (
+    OCCUPIED,
+    Description(key="settled", platform="binary_sensor", name="Settled", needs_answer=True, device_class="occupancy"),
+    Description(key="asleep", platform="binary_sensor", name="Asleep", needs_answer=True, icon="mdi:sleep"),
+    Description(key="probability", platform="sensor", name="Probability", needs_answer=True, unit_of_measurement="%"),
+    Description(key="people", platform="sensor", name="People", needs_answer=True, icon="mdi:account-group"),
+    Description(
+        key="next_arrival", platform="sensor", name="Next arrival", needs_answer=True, device_class="timestamp"
+    ),
+    Description(key="reason", platform="sensor", name="Reason", icon="mdi:comment-question"),
+    Description(key="i_am_here", platform="button", name="I am here", icon="mdi:hand-wave"),
+    Description(key="nobody_is_here", platform="button", name="Nobody is here", icon="mdi:exit-run"),
+    Description(key="end_override", platform="button", name="End override", icon="mdi:auto-mode"),
+    _hold("min_hold", "Minimum hold", "mdi:timer-sand"),
+    _hold("max_hold", "Maximum hold", "mdi:timer-sand-complete"),
+    Description(
+        key="preference",
+        platform="select",
+        name="Preference",
+        entity_category="config",
+        icon="mdi:scale-balance",
+        options=tuple(preference.value for preference in Preference),
+    ),
+)
+BY_KEY = {description.key: description for description in DESCRIPTIONS}

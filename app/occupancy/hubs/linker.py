@@ -4,21 +4,21 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from typing import TypeAlias
 
-from sqlalchemy import Connection
-
 from occupancy.errors import UnavailableError
+from occupancy.hubs.configured import current_links, store_configured_links
 from occupancy.hubs.connection import Duty, Ending
 from occupancy.spaces.inference.changes import Changes
+from occupancy.spaces.linking.links import Linked, store_status
 from occupancy.spaces.service import Service
-from occupancy.store.links import Feed, Hub, Link, list_feeds, list_links, set_link_status
+from occupancy.store.links import Hub, Link
 from occupancy.store.locks import named_lock
 
-Plan: TypeAlias = dict[type[Duty], tuple[Link, list[Feed]]]
+Plan: TypeAlias = dict[type[Duty], Linked]
 
 _POLL_SECONDS = 2
-_REMOVAL_SECONDS = 1
 log = logging.getLogger(__name__)
 
 
@@ -29,9 +29,11 @@ class Linker:
         self._duties: dict[type[Duty], Duty] = {}
         self._wake = asyncio.Event()
         self._stopping = False
+        self.has_started = asyncio.Event()  # before that, nobody knows which spaces are behind
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        await asyncio.to_thread(store_configured_links, self._service)
         task = asyncio.create_task(self._run())
         try:
             yield
@@ -57,38 +59,38 @@ class Linker:
                 pass  # nobody else can take the lock either, so what runs goes on
             except Exception:
                 log.exception("Could not start the links to hubs")
+            self.has_started.set()
             with suppress(TimeoutError):
                 async with asyncio.timeout(_POLL_SECONDS):
                     await self._wake.wait()
 
     def _plan(self) -> Plan | None:
         """None if another process has the lock."""
-        with self._service.database.read() as connection:
-            links = list_links(connection)
-            plan = _duties_of(connection, links) if links else {}
+        links = current_links(self._service)
+        plan = _duties_of(links) if links else {}
         return plan if not plan or self._lock.hold() else None
 
     async def _carry_out(self, plan: Plan | None) -> None:
-        wanted = plan or {}
-        followed = frozenset(feed.space for kind, (_, feeds) in wanted.items() if kind.catches_up for feed in feeds)
-        was_following, removed = any(kind.catches_up for kind in self._duties), False
+        wanted, were_behind = plan or {}, {}
         for kind, duty in list(self._duties.items()):
             link, feeds = wanted.get(kind, (None, []))
             if link == duty.link and (feeds == duty.feeds or duty.adopt(feeds)):
                 continue
-            ending = Ending.HANDED_OVER if plan is None else _ending(duty.link, link)
-            await self._duties.pop(kind).stop(ending)
+            were_behind[kind] = duty.behind
+            await duty.stop(Ending.HANDED_OVER if plan is None else _ending(duty.link, link))
+            del self._duties[kind]
             if plan is not None:
                 await duty.let_go([old for old in duty.feeds if all(old.id != feed.id for feed in feeds)])
-            removed |= ending is Ending.REMOVED and kind.publishes
-        # A new choice of areas is no reason to make the other areas' entities flicker.
-        self._changes.set_behind(followed & self._changes.behind if was_following else followed)
-        if removed and wanted:
-            await asyncio.sleep(_REMOVAL_SECONDS)  # for Home Assistant to free the ids that the next publisher takes
         for kind, (link, feeds) in wanted.items():
             if kind not in self._duties:
-                self._duties[kind] = kind(self._service, self._changes, link, feeds)
-                self._duties[kind].start(self.wake)
+                duty = self._duties[kind] = kind(self._service, self._changes, link, feeds)
+                # A new choice of areas is no reason to make the other areas' entities flicker.
+                duty.behind &= were_behind.get(kind, duty.behind)
+                duty.start(self.wake, self._tell_behind)
+        self._tell_behind()
+
+    def _tell_behind(self) -> None:
+        self._changes.set_behind(frozenset().union(*(duty.behind for duty in self._duties.values())))
 
     async def _save_statuses(self, plan: Plan) -> None:
         for link in {link.hub: link for link, _ in plan.values()}.values():
@@ -96,33 +98,28 @@ class Linker:
             connected = all(duty.connected for duty in duties)
             error = next((duty.error for duty in duties if duty.error), None)
             if (connected or error) and (connected, error) != (link.connected, link.error):
-                await asyncio.to_thread(self._save_status, link, connected, error)
-
-    def _save_status(self, link: Link, connected: bool, error: str | None) -> None:
-        with self._service.database.write() as connection:
-            set_link_status(connection, link, connected, error)
+                await asyncio.to_thread(store_status, self._service, link, connected, error)
 
 
-def _duties_of(connection: Connection, links: dict[str, Link]) -> Plan:
+def _duties_of(links: dict[str, Linked]) -> Plan:
     # Imported here, as most services have no link.
     from occupancy.hubs.home_assistant.follower import Follower
-    from occupancy.hubs.home_assistant.publisher import ApiPublisher
-    from occupancy.hubs.mqtt.publisher import MqttPublisher
+    from occupancy.hubs.mqtt.publisher import Publisher
     from occupancy.hubs.mqtt.subscriber import Subscriber
 
     plan: Plan = {}
     if home_assistant := links.get(Hub.HOME_ASSISTANT):
-        plan[Follower] = home_assistant, list_feeds(connection, Hub.HOME_ASSISTANT)
+        plan[Follower] = home_assistant
     if broker := links.get(Hub.MQTT):
-        plan[MqttPublisher] = broker, []
-        if topics := list_feeds(connection, Hub.MQTT):
-            plan[Subscriber] = broker, topics
-    elif home_assistant:
-        plan[ApiPublisher] = home_assistant, []
+        # Beside the integration, discovery would give every entity twice.
+        options = broker.link.options | {"discovery": Hub.INTEGRATION not in links}
+        plan[Publisher] = Linked(replace(broker.link, options=options), [])
+        if broker.feeds:
+            plan[Subscriber] = broker
     return plan
 
 
 def _ending(old: Link, new: Link | None) -> Ending:
     """Entities stay only where the next connection will publish them again."""
-    same_place = new is not None and (new.url, new.options) == (old.url, old.options)
-    return Ending.UNAVAILABLE if same_place else Ending.REMOVED
+    places = [(link.url, *map(link.options.get, ("base_topic", "discovery_prefix"))) for link in (old, new) if link]
+    return Ending.UNAVAILABLE if places[1:] == places[:1] else Ending.REMOVED

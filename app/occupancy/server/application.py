@@ -16,6 +16,7 @@ from starlette.types import ASGIApp
 from occupancy.access.keyring import Keyring
 from occupancy.api import (
     control,
+    entities,
     events,
     fit,
     health,
@@ -62,6 +63,7 @@ _ROUTERS = [
     keys.router,
     metrics.router,
     events.router,
+    entities.router,
     hub_config.router,
     hubs.router,
 ]

@@ -68,10 +68,10 @@ def not_connected(hub: Hub) -> ConflictError:
     return ConflictError(f"Connect first: there is no link to {'a broker' if hub is Hub.MQTT else 'Home Assistant'}.")
 
 
-def save_link(connection: Connection, link: Link) -> None:
-    """The URL and the secret only ever change together. The link has just been seen to work."""
+def save_link(connection: Connection, link: Link, *, connected: bool = True) -> None:
+    """The URL and the secret only ever change together."""
     values = {"url": link.url, "secret": link.secret, "options": link.options, "saved_at": now()}
-    values |= {"connected": True, "error": None}
+    values |= {"connected": connected, "error": None}
     upsert = (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(links)
     connection.execute(upsert.values(hub=link.hub, **values).on_conflict_do_update(index_elements=["hub"], set_=values))
 

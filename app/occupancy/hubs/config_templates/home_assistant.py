@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from occupancy.hubs.config_templates.subject import KEY_PLACEHOLDER, Subject
-from occupancy.hubs.names import PREFIX, fingerprint, slug
-from occupancy.sensors.kinds import Kind
+from occupancy.hubs.config_templates.subject import HEARTBEAT_MINUTES, KEY_PLACEHOLDER, Subject
+from occupancy.sensors.kinds import CONTACTS, DETECTORS, HEARTBEAT
+from occupancy.spaces.linking.names import PREFIX, fingerprint, slug
 
 _HEADER = f"""\
 # Save this as a package (see "Packages" in Home Assistant's documentation), add this line to secrets.yaml, and restart:
@@ -17,7 +17,7 @@ _TEXT = "tag:yaml.org,2002:str"
 _ENTITY_ID = re.compile(r"[a-z_]+\.[a-z0-9]+(?:_[a-z0-9]+)*")
 _POLL_SECONDS = 10
 _COMMIT_SECONDS = 7  # the recorder commits every 5
-_BINARY = (Kind.MOTION, Kind.PRESENCE, Kind.PRESSURE_MAT, Kind.OUTSIDE_DOOR, Kind.DOOR, Kind.WINDOW, Kind.CONTACT)
+_BINARY = (*DETECTORS, *CONTACTS)
 # Home Assistant ignores the status code, and would read an error or a null as "off".
 _HAS_ANSWER = "{{ value_json is defined and value_json.get('occupied') is boolean }}"
 
@@ -53,12 +53,12 @@ class _Package:
         self._polled, self._instant = f"binary_sensor.{self._id}_polled", f"binary_sensor.{self._id}_instant"
         self._names: dict[str, str] = {}
         for name, sensor in subject.sensors.items():
-            if _ENTITY_ID.fullmatch(name):
-                self._names[name] = name
+            # Each goes under its own id, so that a replaced device's "unavailable" is not taken for its successor's.
+            if ids := list(filter(_ENTITY_ID.fullmatch, subject.names_of(name))):
+                self._names |= {entity_id: entity_id for entity_id in ids}
             else:
                 domain = "binary_sensor" if sensor.kind in _BINARY else "sensor"
                 self._names[f"{domain}.{slug(name, {id_.partition('.')[2] for id_ in self._names})}"] = name
-        self._names |= {name: name for name in subject.other_names if _ENTITY_ID.fullmatch(name)}
 
     def document(self) -> dict[str, Any]:
         headers = {"Authorization": _Secret("occupancy_authorization")}
@@ -73,7 +73,9 @@ class _Package:
                 for route in ("readings", "fit", "labels")
             },
             "template": [self._instant_sensor()],
-            f"automation {self._id}": [self._send_changes(), self._fill_gaps()] if self._names else [],
+            f"automation {self._id}": [self._send_changes(), self._fill_gaps(), self._heartbeat()]
+            if self._names
+            else [],
             "script": {
                 f"{self._id}_upload_history": self._upload_history(),
                 f"{self._id}_i_am_here": self._label("I am here", occupied=True),
@@ -157,6 +159,18 @@ class _Package:
                 {"delay": {"seconds": _COMMIT_SECONDS}},
                 {"action": f"script.{self._id}_upload_history", "data": {"days": "{{ " + days + " }}", "train": False}},
             ],
+        }
+
+    def _heartbeat(self) -> dict[str, Any]:
+        """Without it, the service could not tell a quiet room from a hub that has stopped."""
+        return {
+            "id": f"{self._unique_id}_heartbeat",
+            "alias": f"{self._title}: heartbeat",
+            "triggers": [
+                {"trigger": "time_pattern", "minutes": f"/{HEARTBEAT_MINUTES}"},
+                {"trigger": "homeassistant", "event": "start"},
+            ],
+            "actions": [{"action": f"rest_command.{self._id}_readings", "data": {"body": {HEARTBEAT: 1}}}],
         }
 
     def _upload_history(self) -> dict[str, Any]:

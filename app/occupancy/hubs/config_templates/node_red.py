@@ -4,14 +4,27 @@ import json
 from typing import Any
 
 from occupancy.hubs.config_templates.subject import KEY_PLACEHOLDER, Subject
-from occupancy.hubs.names import fingerprint
+from occupancy.hubs.connection import HEARTBEAT_SECONDS
+from occupancy.sensors.kinds import HEARTBEAT
+from occupancy.spaces.linking.names import fingerprint
 
 _SIGN = """\
 return {
     headers: {Authorization: "Bearer " + env.get("OCCUPANCY_API_KEY"), "Content-Type": "application/json"},
-    payload: %s,
+    %s,
 };"""
+_NOTE_READING = f"""\
+// Each sensor's last value waits here until the service has taken it, and goes again with the next heartbeat.
+const unsent = new Map(flow.get("unsent") || []).set(msg.topic, msg.payload);
+flow.set("unsent", [...unsent]);
+const sent = msg.topic === "{HEARTBEAT}" ? [...unsent] : [[msg.topic, msg.payload]];
+"""
+_READINGS = "payload: {readings: sent.map(([sensor, value]) => ({sensor, value}))},\n    sent"
 _READ_ANSWER = """\
+if (msg.sent && msg.statusCode < 500) {
+    const taken = new Map(msg.sent);
+    flow.set("unsent", (flow.get("unsent") || []).filter(([sensor, value]) => taken.get(sensor) !== value));
+}
 // No answer is null, never false.
 const answer = msg.statusCode === 200 ? msg.payload : {};
 const occupied = typeof answer.occupied === "boolean" ? answer.occupied : null;
@@ -47,10 +60,10 @@ def render(subject: Subject) -> str:
             "wires": wires,
         } | settings
 
-    def call(method: str, route: str, row: int, payload: str, to: list[str]) -> list[dict[str, Any]]:
+    def call(method: str, route: str, row: int, code: str, to: list[str]) -> list[dict[str, Any]]:
         request = f"{method} /{route}"
         return [
-            node(f"prepare {route}", "function", (1, row), [request], func=_SIGN % payload, outputs=1),
+            node(f"prepare {route}", "function", (1, row), [request], func=code, outputs=1),
             node(request, "http request", (2, row), to, method=method, url=subject.url(route), ret="obj"),
         ]
 
@@ -58,6 +71,8 @@ def render(subject: Subject) -> str:
         sends = {"props": [{"p": "payload"}], "payload": occupied, "payloadType": "bool"}
         return node(name, "inject", (0, row), ["prepare labels"], **sends)
 
+    beat = {"props": [{"p": "topic", "vt": "str"}, {"p": "payload"}], "topic": HEARTBEAT, "payload": "1"}
+    beat |= {"payloadType": "num"}
     flow = [
         {
             "id": id_of("tab"),
@@ -67,13 +82,14 @@ def render(subject: Subject) -> str:
             "env": [{"name": "OCCUPANCY_API_KEY", "type": "str", "value": KEY_PLACEHOLDER}],
         },
         node("every 10 s", "inject", (0, 0), ["prepare predict"], props=[], repeat="10", once=True, onceDelay=0.1),
-        *call("GET", "predict", 0, "undefined", ["on change"]),
+        *call("GET", "predict", 0, _SIGN % "payload: undefined", ["on change"]),
         node("readings in", "link in", (0, 1), ["prepare readings"], links=[], l=True),
-        *call("POST", "readings", 1, "{readings: [{sensor: msg.topic, value: msg.payload}]}", ["on change"]),
+        *call("POST", "readings", 1, _NOTE_READING + _SIGN % _READINGS, ["on change"]),
+        node(HEARTBEAT, "inject", (0, 2), ["prepare readings"], **beat, repeat=str(HEARTBEAT_SECONDS), once=True),
         node("on change", "function", (3, 0), ["occupied out"], func=_READ_ANSWER, outputs=1),
         node("occupied out", "link out", (4, 0), [], mode="link", links=[], l=True),
         label("I am here", 3, "true"),
         label("Nobody is here", 4, "false"),
-        *call("POST", "labels", 3, "[{occupied: msg.payload}]", []),
+        *call("POST", "labels", 3, _SIGN % "payload: [{occupied: msg.payload}]", []),
     ]
     return json.dumps(flow, indent=2, ensure_ascii=False) + "\n"

@@ -3,8 +3,9 @@
 import json
 import re
 
-from occupancy.hubs.config_templates.subject import KEY_PLACEHOLDER, Subject
-from occupancy.hubs.names import slug
+from occupancy.hubs.config_templates.subject import HEARTBEAT_MINUTES, KEY_PLACEHOLDER, Subject
+from occupancy.sensors.kinds import HEARTBEAT
+from occupancy.spaces.linking.names import slug
 
 
 def render(subject: Subject) -> str:
@@ -12,6 +13,7 @@ def render(subject: Subject) -> str:
     headers = f'newHashMap("Authorization" -> "Bearer {KEY_PLACEHOLDER}")'
     thing, link, poll = _polling(subject, name, headers)
     rules = "".join(_send_rule(subject, sensor, name, headers) for sensor in subject.sensors)
+    readings = _text(subject.url("readings"))
     return f"""\
 // Needs the HTTP binding and the JSONPath transformation. Replace {KEY_PLACEHOLDER} wherever it stands.
 {thing}
@@ -22,6 +24,11 @@ Number {name}_probability "Occupancy {subject.slug} probability [%.2f]" {{ expir
 Switch {name}_label "Somebody is in {subject.slug}" {{ autoupdate="false" }}
 
 // ---- rules/{name}.rules
+import java.util.concurrent.ConcurrentHashMap
+
+// Each sensor's last change, until the service has taken it.
+val unsent = new ConcurrentHashMap<String, String>()
+
 {poll}rule "{name}: read the answer"
 when
     Item {name}_answer received update
@@ -43,6 +50,20 @@ when
 then
     val body = '{{"occupied": ' + (receivedCommand == ON) + '}}'
     sendHttpPostRequest({_text(subject.url("labels"))}, "application/json", body, {headers}, 5000)
+end
+
+// The heartbeat tells a quiet room from a hub that has stopped. Changes that the service missed go with it.
+rule "{name}: heartbeat"
+when
+    Time cron "0 0/{HEARTBEAT_MINUTES} * * * ?"
+then
+    for (sensor : unsent.keySet) {{
+        val body = unsent.get(sensor)
+        if (body !== null && sendHttpPostRequest({readings}, "application/json", body, {headers}, 5000) !== null) {{
+            unsent.remove(sensor, body)
+        }}
+    }}
+    sendHttpPostRequest({readings}, "application/json", '{{"{HEARTBEAT}": 1}}', {headers}, 5000)
 end
 
 // One rule for each sensor. Item names are case-sensitive: check the one after "Item" against yours.
@@ -81,16 +102,21 @@ end
 
 
 def _send_rule(subject: Subject, sensor: str, name: str, headers: str) -> str:
-    item = slug(sensor)
+    items = dict.fromkeys("_" * item[0].isdigit() + item for item in map(slug, subject.names_of(sensor)))
+    triggers = " or\n    ".join(f"Item {item} changed" for item in items)
     opening = _text('{"readings": [{"sensor": ' + json.dumps(sensor) + ', "value": "')
     return f"""
 rule "{name}: send {slug(sensor, {slug(other) for other in subject.sensors if other < sensor})}"
 when
-    Item {"_" if item[0].isdigit() else ""}{item} changed
+    {triggers}
 then
     val body = {opening} + newState.toString + '"}}]}}'
+    unsent.put({_text(sensor)}, body)
     val answer = sendHttpPostRequest({_text(subject.url("readings"))}, "application/json", body, {headers}, 5000)
-    if (answer !== null) {name}_answer.postUpdate(answer)
+    if (answer !== null) {{
+        unsent.remove({_text(sensor)}, body)
+        {name}_answer.postUpdate(answer)
+    }}
 end
 """
 

@@ -3,42 +3,47 @@
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
-from occupancy.hubs.names import slug
+from occupancy.hubs.connection import HEARTBEAT_SECONDS
 from occupancy.sensors.kinds import Kind
 from occupancy.spaces import catalog
 from occupancy.spaces.catalog import SensorView
 from occupancy.spaces.ingest.report import LABEL, PREDICTION
+from occupancy.spaces.linking.identities import earlier_spaces
+from occupancy.spaces.linking.latest import sensor_renames
+from occupancy.spaces.linking.names import slug
 from occupancy.spaces.service import Service
-from occupancy.spaces.training.basis import first_name
-from occupancy.store.spaces import list_spaces
 
 KEY_PLACEHOLDER = "YOUR_API_KEY"
+HEARTBEAT_MINUTES = HEARTBEAT_SECONDS // 60
 
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """sensors: those that can inform a model, by the names that the hub first sent them under.
+    """sensors: those that can inform a model, by their present names.
 
-    other_names: every name that one of them has had since. The hub may know it, or its successor, by any of those.
+    former_names: by present name. The hub may know a sensor, or its successor, by any of those.
     """
 
     space: str
     slug: str
     service_url: str
     sensors: dict[str, SensorView]
-    other_names: list[str] = field(default_factory=list)
+    former_names: dict[str, list[str]] = field(default_factory=dict)
+
+    def names_of(self, sensor: str) -> list[str]:
+        return [sensor, *self.former_names.get(sensor, ())]
 
     def url(self, route: str) -> str:
         return f"{self.service_url}/{route}?space={quote(self.space, safe='')}"
 
 
 def load_subject(service: Service, name: str, service_url: str) -> Subject:
-    with service.reading(name) as (connection, space):
-        taken = {slug(other.name) for other in list_spaces(connection) if other.id < space.id}
     sensors = {
-        first_name(space, sensor.name): sensor
+        sensor.name: sensor
         for sensor in catalog.get_space(service, name).sensors
-        if not sensor.excluded and sensor.kind not in (Kind.IGNORED, LABEL, PREDICTION)
+        if not sensor.excluded and sensor.kind not in (Kind.IGNORED, Kind.HEARTBEAT, LABEL, PREDICTION)
     }
-    names = (each for pair in space.renames.items() if first_name(space, pair[1]) in sensors for each in pair)
-    return Subject(name, slug(name, taken), service_url, sensors, sorted({*names} - {*sensors}))
+    renames = sensor_renames(service, name)
+    former_names = {sensor: sorted(old for old, new in renames.items() if new == sensor) for sensor in sensors}
+    taken = set(map(slug, earlier_spaces(service, name)))
+    return Subject(name, slug(name, taken), service_url, sensors, former_names)

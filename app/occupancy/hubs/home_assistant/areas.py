@@ -1,50 +1,20 @@
-"""Home Assistant's areas, and which of their entities tell of occupancy."""
+"""Home Assistant's home, floors and areas, with the entities of each."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
 
+from occupancy.hubs.home_assistant.offering import DOMAINS, Entity, Entry, domain_of, offer, roams
 from occupancy.hubs.home_assistant.session import Session
-from occupancy.hubs.names import PREFIX
-from occupancy.readings import Series
-from occupancy.sensors.classify import sensor_kind
-from occupancy.sensors.kinds import Kind
+from occupancy.spaces.linking.places import FLOOR, HOME, is_area
 from occupancy.store.links import Feed
-
-Entry: TypeAlias = dict[str, Any]
-
-OURS = "It carries this service's own answer."
-SENSING_DOMAINS = ("binary_sensor", "sensor", "media_player", "lock")
-_SWITCHED_DOMAINS = ("light", "switch", "fan", "cover", "input_boolean", "remote")
-_TRACKING_DOMAINS = ("person", "device_tracker")
-# Integrations that compute their entities from others.
-_COMPUTING = ("template", "group", "bayesian", "threshold", "area_occupancy", "magic_areas")
-
-
-@dataclass(frozen=True, slots=True)
-class Entity:
-    """key: the registry's, which lasts when the id is changed. objection: why it is left out by default."""
-
-    key: str
-    entity_id: str
-    name: str
-    kind: Kind
-    unit: str | None
-    objection: str | None
-
-    def reason_left_out(self, feed: Feed | None) -> str | None:
-        if feed and self.objection != OURS:
-            if self.entity_id in feed.options["exclude"]:
-                return "You left it out."
-            # One that is followed stays so, even if it has lost its attributes while it is unavailable.
-            if self.entity_id in feed.options["include"] or self.entity_id in feed.synced:
-                return None
-        return self.objection
 
 
 @dataclass(frozen=True, slots=True)
 class Area:
+    """An area, or a floor or the home itself. id: the source of its feed. parent: the id of what it is in."""
+
     id: str
     name: str
+    parent: str | None
     entities: list[Entity]
 
     @property
@@ -55,64 +25,71 @@ class Area:
         return [entity.entity_id for entity in self.entities if entity.reason_left_out(feed) is None]
 
 
-async def read_areas(session: Session) -> dict[str, Area]:
-    """By id, in order of name."""
-    areas, devices, entries = [await session.call(f"config/{of}_registry/list") for of in ("area", "device", "entity")]
-    return sort_into_areas(areas, devices, entries, await session.call("get_states"))
+@dataclass(frozen=True, slots=True)
+class House:
+    """places: by id. The home comes first, then the floors, then the areas in order of name.
+
+    not_offered: why each of the other entities is in none of them.
+    """
+
+    places: dict[str, Area]
+    not_offered: dict[str, str]
+    timezone: str
+
+    @property
+    def areas(self) -> dict[str, Area]:
+        return {source: area for source, area in self.places.items() if is_area(source)}
+
+    def ancestors(self, source: str) -> list[str]:
+        """The nearest first."""
+        parent = self.places[source].parent
+        return [parent, *self.ancestors(parent)] if parent else []
+
+
+async def read_house(session: Session) -> House:
+    floors, areas, devices, entries = [
+        await session.call(f"config/{of}_registry/list") for of in ("floor", "area", "device", "entity")
+    ]
+    return sort_into_areas(
+        await session.call("get_config"), floors, areas, devices, entries, await session.call("get_states")
+    )
 
 
 def sort_into_areas(
-    areas: list[Entry], devices: list[Entry], entries: list[Entry], states: list[Entry]
-) -> dict[str, Area]:
+    config: Entry,
+    floors: list[Entry],
+    areas: list[Entry],
+    devices: list[Entry],
+    entries: list[Entry],
+    states: list[Entry],
+) -> House:
     own_areas = {device["id"]: device["area_id"] for device in devices}
     device_areas = {d["id"]: d["area_id"] or own_areas.get(d.get("parent_device_id")) for d in devices}
     by_id = {state["entity_id"]: state for state in states}
-    members: dict[str | None, list[Entry]] = {}
-    for entry in sorted(entries, key=lambda entry: entry["entity_id"]):
-        if not entry["disabled_by"] and _domain(entry) in SENSING_DOMAINS + _SWITCHED_DOMAINS + _TRACKING_DOMAINS:
-            members.setdefault(entry["area_id"] or device_areas.get(entry["device_id"]), []).append(entry)
-    return {
-        area["area_id"]: Area(area["area_id"], area["name"], _entities(members.get(area["area_id"], []), by_id))
-        for area in sorted(areas, key=lambda area: area["name"].casefold())
-    }
+    registered = {entry["entity_id"]: entry for entry in entries}
+    members: dict[str, list[Entry]] = {}
+    not_offered = {}
+    for entity_id in sorted(by_id.keys() | registered.keys()):
+        entry = registered.get(entity_id) or _unregistered(entity_id)
+        place = HOME if roams(entry) else entry["area_id"] or device_areas.get(entry["device_id"])
+        if domain_of(entity_id) not in DOMAINS:
+            not_offered[entity_id] = f"is of the domain {domain_of(entity_id)!r}, which tells nothing of occupancy."
+        elif entry["disabled_by"]:
+            not_offered[entity_id] = "is disabled. Enable it in Home Assistant first."
+        elif place is None:
+            not_offered[entity_id] = "is in no area. Give it one in Home Assistant."
+        else:
+            members.setdefault(place, []).append(entry)
+    named: list[tuple[str, str, str | None]] = [(HOME, config["location_name"].strip() or "Home", None)]
+    named += [(FLOOR + floor["floor_id"], floor["name"], HOME) for floor in floors]
+    for area in sorted(areas, key=lambda area: area["name"].casefold()):
+        floor = FLOOR + (area.get("floor_id") or "")
+        named.append((area["area_id"], area["name"], floor if any(floor == id_ for id_, *_ in named) else HOME))
+    places = {id_: Area(id_, name, parent, offer(members.get(id_, []), by_id)) for id_, name, parent in named}
+    return House(places, not_offered, config["time_zone"])
 
 
-def _entities(entries: list[Entry], states: dict[str, Entry]) -> list[Entity]:
-    lamps = {entry["device_id"] for entry in entries if _domain(entry) == "light"}
-    entities = []
-    for entry in entries:
-        entity_id = entry["entity_id"]
-        attributes = states.get(entity_id, {}).get("attributes", {})
-        unit = attributes.get("unit_of_measurement")
-        kind = sensor_kind(entity_id, Series.of((), (), ((0, unit),) if unit else (), attributes.get("device_class")))
-        name = str(attributes.get("friendly_name") or entity_id)
-        entities.append(Entity(entry["id"], entity_id, name, kind, unit, _objection(entry, attributes, kind, lamps)))
-    return entities
-
-
-def _objection(entry: Entry, attributes: Entry, kind: Kind, lamps: set[str | None]) -> str | None:
-    """`lamps` are the devices of the area's lights."""
-    domain = _domain(entry)
-    if entry["platform"] in ("mqtt", "rest", "template") and str(entry["unique_id"]).startswith(PREFIX):
-        return OURS
-    if entry["entity_category"]:
-        return "It describes the device, not the room."
-    if domain in _SWITCHED_DOMAINS:
-        return "An automation may switch it on our answer, which would then feed itself."
-    if domain in _TRACKING_DOMAINS:
-        return "It tells who is at home, not who is in this room."
-    if kind is Kind.LIGHT and lamps:
-        return "It sees this area's lights, which an automation may switch on our answer."
-    if kind in (Kind.POWER, Kind.ENERGY) and entry["device_id"] in lamps - {None}:
-        return "It meters a light, which an automation may switch on our answer."
-    if entry["platform"] in _COMPUTING and kind in (Kind.MOTION, Kind.PRESENCE):
-        return "It is computed from other entities, perhaps from our answer."
-    if domain == "sensor" and attributes.get("device_class") == "enum":
-        return "Its states are words, not measurements."
-    if kind in (Kind.IGNORED, Kind.UNKNOWN):
-        return "Nothing shows that it responds to people."
-    return None
-
-
-def _domain(entry: Entry) -> str:
-    return str(entry["entity_id"]).partition(".")[0]
+def _unregistered(entity_id: str) -> Entry:
+    """An entity that has no unique id is not in the registry."""
+    absent = ("platform", "unique_id", "area_id", "device_id", "disabled_by", "entity_category")
+    return dict.fromkeys(absent) | {"id": entity_id, "entity_id": entity_id}

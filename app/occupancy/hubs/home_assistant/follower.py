@@ -3,54 +3,64 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from occupancy.errors import NotFoundError, TooLargeError
+from occupancy.formats.headings import measured_attribute
 from occupancy.formats.home_assistant import read_history
-from occupancy.hubs.connection import Duty, until_one_ends
-from occupancy.hubs.home_assistant.areas import read_areas
-from occupancy.hubs.home_assistant.history import await_recorder, copy_history, mark_synced
+from occupancy.hubs.connection import HEARTBEAT_SECONDS, Duty, until_one_ends
+from occupancy.hubs.home_assistant.areas import read_house
+from occupancy.hubs.home_assistant.choice import grown_layout
+from occupancy.hubs.home_assistant.history import OVERLAP, await_recorder, copy_history
 from occupancy.hubs.home_assistant.registry import RegistryWatch
-from occupancy.hubs.home_assistant.renaming import track_ids
 from occupancy.hubs.home_assistant.session import Inbox, Session, open_session
-from occupancy.hubs.latest import end_readings, latest_readings
 from occupancy.readings import SECOND, Readings, now
 from occupancy.spaces.ingest.recording import record_readings
+from occupancy.spaces.linking.latest import end_readings, latest_readings, record_heartbeat
+from occupancy.spaces.linking.links import Linked
+from occupancy.spaces.linking.names import sensor_of
+from occupancy.spaces.linking.places import follow_places, is_area, mark_synced
+from occupancy.spaces.linking.renaming import track_ids
 from occupancy.store.links import Feed
 
-# How often the marks move up, and the areas are searched for entities that have become useful.
-_REVIEW_SECONDS = 300
+_REVIEW_SECONDS = 300  # how often the areas are searched for entities that have become useful
 
 # States as the history API gives them, by entity.
 States = dict[str, list[dict[str, Any]]]
 
 
 class Follower(Duty):
-    catches_up = True
-
     async def work(self) -> None:
         try:
             async with open_session(self.link.url, self.link.secret) as session:
+                self.set_behind(feed.space for feed in self.feeds if self.has_given_up or feed.space in self.behind)
                 self._registry = await RegistryWatch.of(session)
                 while True:
                     await self._follow(session, await self._choose_entities(session))
         except Exception:
-            self.changes.set_behind(frozenset(feed.space for feed in self.feeds))
+            self.set_behind(feed.space for feed in self.feeds if not self.has_given_up)
             raise
 
     async def let_go(self, feeds: list[Feed]) -> None:
         for feed in feeds:
-            await asyncio.to_thread(end_readings, self.service, feed.space, feed.synced)
+            await asyncio.to_thread(end_readings, self.service, feed.space, map(sensor_of, feed.synced))
 
     async def _choose_entities(self, session: Session) -> dict[int, list[str]]:
         """By feed."""
-        areas = await read_areas(session) if self.feeds else {}
-        present, outdated = [(feed, areas[feed.source]) for feed in self.feeds if feed.source in areas], False
+        house = await read_house(session)
+        present = [(feed, house.places[feed.source]) for feed in self.feeds if feed.source in house.places]
+        outdated = False
         for feed, area in present:
+            ids = {entity.key: entity.entity_id for entity in area.entities}
             with suppress(NotFoundError):
-                outdated |= await asyncio.to_thread(track_ids, self.service, feed, area)
+                outdated |= await asyncio.to_thread(track_ids, self.service, feed, ids)
+        if not outdated and (layout := grown_layout(house, self.link, {feed.source: feed for feed in self.feeds})):
+            grow = partial(follow_places, self.service, layout.places, house.timezone, layout.link_options)
+            await asyncio.to_thread(grow, unless_changed=Linked(self.link, self.feeds))
+            outdated = True
         if outdated:  # the linker starts a successor, with the feeds as they are now
             self.wake_linker()
             await session.fail_when_closed()
@@ -106,29 +116,51 @@ class Follower(Duty):
     async def _catch_up_and_review(self, session: Session, chosen: dict[int, list[str]]) -> None:
         if any(chosen.values()):
             await await_recorder(session)
-        # Short gaps first, so that working rooms do not wait for a new one's weeks of history.
-        for index in sorted(range(len(self.feeds)), key=lambda index: not self.feeds[index].synced):
+        # Short gaps first, so that working rooms do not wait for a new one's weeks of history. New ones are marked
+        # together, so that their home is trained once. A parent's answer needs its rooms.
+        rooms = [index for index, feed in enumerate(self.feeds) if is_area(feed.source)]
+        known = [index for index in rooms if self.feeds[index].synced]
+        for group in (*([index] for index in known), [index for index in range(len(self.feeds)) if index not in known]):
+            await self._catch_up(session, group, chosen)
+        await until_one_ends(self._keep_beating(chosen), self._review(session, chosen))
+
+    async def _catch_up(self, session: Session, group: list[int], chosen: dict[int, list[str]]) -> None:
+        copied = []
+        for index in group:
             feed = self.feeds[index]
             try:
                 await copy_history(self.service, session, feed, chosen[feed.id], self._moved)
-                await self._mark(index, chosen)
+                copied.append(index)
             except NotFoundError:
                 continue
             except TooLargeError as error:
                 self.report(f"{feed.space}: {error}")
-            else:
-                self.changes.set_behind(self.changes.behind - {feed.space})
+        await self._beat([self.feeds[index] for index in copied], chosen)
+        for index in copied:
+            with suppress(NotFoundError):
+                await self._mark(index, chosen)
+        self.set_behind(self.behind - {self.feeds[index].space for index in copied})
+
+    async def _keep_beating(self, chosen: dict[int, list[str]]) -> None:
         while True:
-            await self._registry.wait(_REVIEW_SECONDS)
-            if await self._choose_entities(session) != chosen:
-                return
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            await self._beat(self.feeds, chosen)
             for index, feed in enumerate(self.feeds):
                 if feed.synced.keys() == set(chosen[feed.id]):
                     await self._mark(index, chosen)
 
+    async def _beat(self, feeds: list[Feed], chosen: dict[int, list[str]]) -> None:
+        await asyncio.to_thread(record_heartbeat, self.service, [feed.space for feed in feeds if chosen[feed.id]])
+
+    async def _review(self, session: Session, chosen: dict[int, list[str]]) -> None:
+        while True:
+            await self._registry.wait(_REVIEW_SECONDS)
+            if await self._choose_entities(session) != chosen:
+                return
+
     async def _mark(self, index: int, chosen: dict[int, list[str]]) -> None:
         feed = self.feeds[index]
-        synced = await asyncio.to_thread(mark_synced, self.service, feed, chosen[feed.id], now())
+        synced = await asyncio.to_thread(mark_synced, self.service, feed, chosen[feed.id], now() - OVERLAP)
         self.feeds[index] = replace(feed, synced=synced)
 
 
@@ -144,19 +176,21 @@ def _resumed(present: Readings, stored: Readings) -> Readings:
 def apply_event(present: dict[str, dict[str, Any]], event: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
     """Update `present` from an event of `subscribe_entities`, and return the states that changed.
 
-    An event adds (a), changes (c) or removes (r). A state has a value (s), attributes (a) and a time of change (lc).
+    An event adds (a), changes (c) or removes (r). A state has a value (s), attributes (a), and the times at which the
+    value (lc) and anything at all (lu) last changed.
     """
     changed = []
     for entity, state in event.get("a", {}).items():
-        present[entity] = {key: state[key] for key in ("s", "a", "lc")}
+        present[entity] = {key: state[key] for key in ("s", "a", "lc")} | {"lu": state.get("lu", state["lc"])}
         changed.append(entity)
     for entity, difference in event.get("c", {}).items():
         old, new, dropped = present[entity], difference.get("+", {}), difference.get("-", {}).get("a", ())
         attributes = {key: value for key, value in old["a"].items() if key not in dropped} | new.get("a", {})
-        present[entity] = {"s": new.get("s", old["s"]), "a": attributes, "lc": new.get("lc", old["lc"])}
-        if "lc" in new:
+        times = {"lc": new.get("lc", old["lc"]), "lu": new.get("lu") or new.get("lc", old["lu"])}
+        present[entity] = {"s": new.get("s", old["s"]), "a": attributes, **times}
+        if "lc" in new or measured_attribute(entity) in new.get("a", ()):
             changed.append(entity)
     for entity in event.get("r", ()):
-        present[entity] = {"s": "unavailable", "a": {}, "lc": now() / SECOND}
+        present[entity] = {"s": "unavailable", "a": {}} | dict.fromkeys(("lc", "lu"), now() / SECOND)
         changed.append(entity)
     return [(entity, present[entity]) for entity in changed]

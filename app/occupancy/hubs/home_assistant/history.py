@@ -6,13 +6,12 @@ from contextlib import suppress
 
 from occupancy.formats.home_assistant import read_history
 from occupancy.hubs.home_assistant.session import Session
-from occupancy.hubs.names import PREFIX
+from occupancy.hubs.home_assistant.statistics import copy_statistics
 from occupancy.readings import DAY, HOUR, MINUTE, Readings, iso_time, merge_readings, now
 from occupancy.spaces.ingest.recording import record_readings
-from occupancy.spaces.jobs import queue_training
+from occupancy.spaces.linking.names import PREFIX
 from occupancy.spaces.service import Service
-from occupancy.store.links import Feed, update_feed
-from occupancy.store.sensors import load_sensors, update_sensor
+from occupancy.store.links import Feed
 
 FIRST_DAYS = 30
 # A feed's mark stays this far behind our clock, which covers the hub's clock and a connection that died unnoticed.
@@ -46,26 +45,7 @@ async def copy_history(service: Service, session: Session, feed: Feed, entities:
     for start, group in by_start.items():
         async for readings in _pieces(session, group, start):
             await asyncio.to_thread(record_readings, service, feed.space, readings, create=False)
-
-
-def mark_synced(service: Service, feed: Feed, entities: list[str], until: int) -> dict[str, int]:
-    """Returns the new marks. A change in the choice of entities also starts a training."""
-    synced = dict.fromkeys(entities, until - OVERLAP)
-    changed = synced.keys() ^ feed.synced.keys()
-    if not changed:
-        with service.database.write() as connection:
-            update_feed(connection, feed.id, synced=synced, ready=True)
-        return synced
-    with service.changing(feed.space) as (connection, space):
-        sensors = load_sensors(connection, space.id)
-        followed = {space.renames.get(entity, entity) for entity in synced}  # merged entities share a sensor
-        for entity in changed if feed.synced else ():  # a new link leaves the user's own exclusions alone
-            # The last value of a sensor that is no longer followed would otherwise hold for ever.
-            if sensor := sensors.get(space.renames.get(entity, entity)):
-                update_sensor(connection, sensor.id, excluded=sensor.name not in followed)
-        job = queue_training(service, connection, space, "upload").id if entities else None
-        update_feed(connection, feed.id, synced=synced, ready=True, job=job)
-    return synced
+    await copy_statistics(service, session, feed.space, by_start.get(first, []), first)
 
 
 async def _pieces(session: Session, entities: list[str], start: int) -> AsyncIterator[Readings]:

@@ -1,4 +1,4 @@
-"""Notice when entities are added, removed, renamed or moved in Home Assistant."""
+"""Notice when entities and areas are added, removed, renamed or moved in Home Assistant."""
 
 import asyncio
 
@@ -15,7 +15,7 @@ class RegistryWatch:
 
     @classmethod
     async def of(cls, session: Session) -> "RegistryWatch":
-        events = ("entity_registry_updated", "device_registry_updated")
+        events = [f"{of}_registry_updated" for of in ("entity", "device", "area")]
         return cls([await session.subscribe("subscribe_events", event_type=event) for event in events])
 
     async def wait(self, seconds: float) -> None:
@@ -30,5 +30,5 @@ class RegistryWatch:
 async def _next_change(inbox: Inbox) -> None:
     while True:
         change = (await inbox.next())["event"]["data"]
-        if change["action"] != "update" or _TELLING.intersection(change["changes"]):
+        if change["action"] != "update" or "changes" not in change or _TELLING.intersection(change["changes"]):
             return

@@ -6,6 +6,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urljoin
 
 import orjson
 
@@ -14,8 +15,10 @@ from occupancy.hubs.addresses import why_unreachable
 
 if TYPE_CHECKING:
     from websockets.asyncio.client import ClientConnection
+    from websockets.http11 import Response
 
 MAX_MESSAGE_BYTES = 64 * 2**20
+_PATH = "/api/websocket"
 _CONNECT_SECONDS = 10
 _ANSWER_SECONDS = 120  # a query of history, on a memory card
 
@@ -89,7 +92,7 @@ class Session:
 async def open_session(url: str, token: str | None) -> AsyncIterator[Session]:
     """Signed in to a Home Assistant that has finished starting. Before that, it lacks entities."""
     from websockets.asyncio.client import connect
-    from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+    from websockets.exceptions import ConnectionClosed, InvalidMessage, InvalidStatus, WebSocketException
 
     if token is None:
         raise UnauthorizedError("Backups leave the token out. Connect to Home Assistant again, with a token.")
@@ -98,7 +101,7 @@ async def open_session(url: str, token: str | None) -> AsyncIterator[Session]:
         def process_redirect(self, exc: Exception) -> Exception:
             return exc  # the token goes to the URL that it was given for, and no other
 
-    address = f"ws{url.removeprefix('http')}/api/websocket"
+    address = f"ws{url.removeprefix('http')}{_PATH}"
     try:
         async with ConnectHereOnly(
             address,
@@ -122,12 +125,34 @@ async def open_session(url: str, token: str | None) -> AsyncIterator[Session]:
     except ConnectionClosed as error:
         raise UnavailableError("Home Assistant closed the connection.") from error
     except InvalidStatus as error:
-        raise UnavailableError(
-            f"{url} answered {error.response.status_code}, not as Home Assistant does. Give the address that it has in "
-            "a browser, without a page's path. A proxy in between must pass WebSockets."
-        ) from error
+        raise UnavailableError(_why_refused(url, error.response)) from error
+    except (InvalidMessage, ConnectionResetError) as error:
+        remedy = "If it uses HTTPS, start the address with https://." if url.startswith("http:") else "Check the port."
+        raise UnavailableError(f"{url} closed the connection without an answer. {remedy}") from error
     except (OSError, WebSocketException, UnicodeError) as error:
-        raise UnavailableError(f"Cannot reach Home Assistant at {url}: {why_unreachable(error)}") from error
+        ports = " New installations use port 80, and older ones 8123." * isinstance(error, ConnectionRefusedError)
+        raise UnavailableError(f"Cannot reach Home Assistant at {url}: {why_unreachable(error)}{ports}") from error
+
+
+def _why_refused(url: str, response: "Response") -> str:
+    status = response.status_code
+    if 300 <= status < 400 and (locations := response.headers.get_all("Location")):
+        target = urljoin(url, locations[0].partition("?")[0]).removesuffix(_PATH)[:200]
+        return (
+            f"{url} redirects to {target}. If that is your Home Assistant, give that address. If it is a page for "
+            "signing in, give an address that passes it by."
+        )
+    if status in (502, 503, 504):
+        return f"The proxy at {url} cannot reach Home Assistant. It may still be starting."
+    if status == 400 and url.startswith("http:"):
+        return (
+            f"{url} answered 400. If it uses HTTPS, start the address with https://. Behind a proxy, Home Assistant "
+            "must list that among its trusted proxies, and the proxy must pass WebSockets."
+        )
+    return (
+        f"{url} answered {status}, not as Home Assistant does. Give the address that it has in a browser, without a "
+        "page's path. A proxy in between must pass WebSockets."
+    )
 
 
 async def _sign_in(socket: "ClientConnection", url: str, token: str | None) -> None:

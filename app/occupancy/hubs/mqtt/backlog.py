@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from occupancy.errors import InvalidInputError, NotFoundError, TooLargeError, UnavailableError
-from occupancy.hubs.mqtt.ending import remember_sensors
+from occupancy.hubs.mqtt.ending import remember_topics
 from occupancy.hubs.mqtt.messages import Message, TopicReader
 from occupancy.readings import Readings, merge_readings
 from occupancy.readings.names import MAX_NAME_LENGTH
@@ -27,7 +27,7 @@ class Backlog:
     def __init__(self, service: Service, on_problem: Callable[[str | None], None]) -> None:
         self._service, self._on_problem = service, on_problem
         self._waiting: deque[tuple[TopicReader, Message]] = deque(maxlen=MAX_WAITING_MESSAGES)
-        self._afterwards: deque[tuple[str, Callable[[], None]]] = deque()
+        self._afterwards: deque[tuple[str, Callable[[], None], asyncio.Event]] = deque()
         self._arrived = asyncio.Event()
         self._closed = False
         self._problem_at: float | None = None
@@ -36,10 +36,11 @@ class Backlog:
         self._waiting.extend((reader, message) for reader in readers)
         self._arrived.set()
 
-    def afterwards(self, subject: str, write: Callable[[], None]) -> None:
-        """A write that must follow the messages that are waiting."""
-        self._afterwards.append((subject, write))
+    def afterwards(self, subject: str, write: Callable[[], None]) -> asyncio.Event:
+        """A write that must follow the messages that are waiting. The event is set once it has been made."""
+        self._afterwards.append((subject, write, done := asyncio.Event()))
         self._arrived.set()
+        return done
 
     def close(self) -> None:
         self._closed = True
@@ -50,15 +51,19 @@ class Backlog:
         while self._waiting or self._afterwards or not self._closed:
             await self._arrived.wait()
             self._arrived.clear()
-            while self._waiting:
+            # Later messages wait their turn, or a busy broker would put these writes off for ever.
+            writes, earlier = len(self._afterwards), len(self._waiting)
+            while earlier > 0 and self._waiting:
+                earlier -= _BATCH
                 batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), _BATCH))]
                 by_space, problem = await asyncio.to_thread(_read, batch)
                 self._note(problem)
                 for space, readings in by_space.items():
                     readers = {reader for reader, _ in batch if reader.feed.space == space}
                     await self._store(space, partial(self._record, space, readings, readers))
-            while self._afterwards and not self._waiting:
-                await self._store(*self._afterwards.popleft())
+            for subject, write, done in [self._afterwards.popleft() for _ in range(writes)]:
+                await self._store(subject, write)
+                done.set()
 
     def _note(self, problem: str | None) -> None:
         """A problem stands for some minutes, so that a stream of bad messages floods neither log nor database."""
@@ -72,7 +77,7 @@ class Backlog:
 
     def _record(self, space: str, readings: Readings, readers: Iterable[TopicReader]) -> None:
         for reader in readers:
-            remember_sensors(self._service, reader)
+            remember_topics(self._service, reader)
         record_readings(self._service, space, readings, create=False)
 
     async def _store(self, subject: str, write: Callable[[], None]) -> None:

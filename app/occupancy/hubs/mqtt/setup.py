@@ -8,14 +8,16 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, SecretStr, model_validator
 
 from occupancy.errors import InvalidInputError
-from occupancy.hubs.addresses import base_url
+from occupancy.hubs.addresses import broker_url, web_url
+from occupancy.hubs.configured import configured_links, refuse_if_configured
+from occupancy.hubs.mqtt import DEFAULT_TOPICS
 from occupancy.hubs.mqtt.broker import open_client
 from occupancy.hubs.mqtt.messages import Format
 from occupancy.spaces.fields import View, space_name
+from occupancy.spaces.linking.links import load_links, store_link
+from occupancy.spaces.linking.topics import follow_topics
 from occupancy.spaces.service import Service
-from occupancy.store import links
 from occupancy.store.links import Hub, Link
-from occupancy.store.spaces import lock_space
 
 MAX_TOPICS = 1000
 
@@ -27,8 +29,13 @@ class Broker(BaseModel, extra="forbid"):
     url: str = Field(max_length=2000, examples=["mqtt://homeassistant.local:1883"], description="`mqtts://` for TLS.")
     username: str | None = Field(None, max_length=1000)
     password: SecretStr | None = Field(None, max_length=4000)
-    base_topic: _Prefix = Field("occupancy", description="Two services on one broker need different ones.")
-    discovery_prefix: _Prefix = "homeassistant"
+    base_topic: _Prefix = Field(
+        DEFAULT_TOPICS["base_topic"], description="Two services on one broker need different ones."
+    )
+    discovery_prefix: _Prefix = DEFAULT_TOPICS["discovery_prefix"]
+    dashboard_url: str | None = Field(
+        None, max_length=2000, description="For its devices to link to. Default: as you did."
+    )
 
 
 class Topic(BaseModel, extra="forbid"):
@@ -58,44 +65,42 @@ class MqttStatus(View):
     username: str | None = None
     base_topic: str | None = None
     discovery_prefix: str | None = None
+    dashboard_url: str | None = None
+    from_settings: bool = Field(False, description="Whether the service was given this link when it started.")
     topics: list[Topic] = Field(default_factory=list)
 
 
 def status(service: Service) -> MqttStatus:
-    with service.database.read() as connection:
-        link, feeds = links.list_links(connection).get(Hub.MQTT), links.list_feeds(connection, Hub.MQTT)
+    link, feeds = load_links(service).get(Hub.MQTT, (None, []))
     if link is None:
         return MqttStatus()
-    topics = [Topic(topic=feed.source, space=feed.space, **feed.options) for feed in feeds]
-    return MqttStatus(connected=link.connected, url=link.url, error=link.error, topics=topics, **link.options)
+    return MqttStatus(
+        connected=link.connected,
+        url=link.url,
+        error=link.error,
+        from_settings=Hub.MQTT in configured_links(service.settings),
+        topics=[Topic(topic=feed.source, space=feed.space, **feed.options) for feed in feeds],
+        **link.options,
+    )
 
 
-async def connect(service: Service, given: Broker) -> None:
-    """Nothing is stored unless the broker lets us in. Topics that were chosen before stay chosen."""
-    url = base_url(given.url, ("mqtt", "mqtts"), "mqtt://homeassistant.local:1883")
+async def connect(service: Service, given: Broker, asked_at: str) -> None:
+    """Nothing is stored unless the broker lets us in. Topics that were chosen before stay chosen.
+
+    asked_at: the address at which the caller reached this service.
+    """
+    refuse_if_configured(service, Hub.MQTT)
     password = given.password.get_secret_value() if given.password else None
     if password and not given.username:
         raise InvalidInputError("A password needs a username.")
-    link = Link(Hub.MQTT, url, password, given.model_dump(exclude={"url", "password"}))
+    dashboard = {"dashboard_url": web_url(given.dashboard_url or asked_at, "http://occupancy.local:8000")}
+    link = Link(Hub.MQTT, broker_url(given.url), password, given.model_dump(exclude={"url", "password"}) | dashboard)
     async with open_client(link, f"check-{secrets.token_hex(3)}"):
         pass
-
-    def save() -> None:
-        with service.database.write() as connection:
-            links.save_link(connection, link)
-
-    await asyncio.to_thread(save)
+    await asyncio.to_thread(store_link, service, link)
 
 
 def choose_topics(service: Service, given: Topics) -> None:
     """Replaces the whole choice, and creates the spaces that it names."""
-    with service.database.write() as connection:
-        links.get_link(connection, Hub.MQTT, lock=True)
-        wanted = {(space_name(t.space), t.topic): t.model_dump(include={"format", "sensor"}) for t in given.topics}
-        for feed in links.list_feeds(connection, Hub.MQTT, lock=True):
-            if wanted.get((feed.space, feed.source)) == feed.options:
-                del wanted[feed.space, feed.source]
-            else:
-                links.delete_feed(connection, feed.id)
-        for (name, topic), options in sorted(wanted.items()):
-            links.add_feed(connection, Hub.MQTT, lock_space(connection, name, create=True).id, topic, options)
+    chosen = {(space_name(t.space), t.topic): t.model_dump(include={"format", "sensor"}) for t in given.topics}
+    follow_topics(service, chosen)

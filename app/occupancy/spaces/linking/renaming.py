@@ -1,6 +1,6 @@
 """Keep a sensor, and the user's choices, with an entity whose id is changed in Home Assistant."""
 
-from occupancy.hubs.home_assistant.areas import Area
+from occupancy.spaces.linking.names import sensor_of
 from occupancy.spaces.sensors import change_sensor
 from occupancy.spaces.service import Service
 from occupancy.store.links import Feed, Hub, list_feeds, update_feed
@@ -8,28 +8,28 @@ from occupancy.store.sensors import load_sensors, update_sensor
 from occupancy.store.spaces import update_space
 
 
-def track_ids(service: Service, feed: Feed, area: Area) -> bool:
+def track_ids(service: Service, feed: Feed, ids: dict[str, str]) -> bool:
     """Note each entity's id in the feed's options, by its key in the registry. Returns whether anything was new."""
     known: dict[str, str] = feed.options.get("ids", {})
-    new_ids = {entity.key: entity.entity_id for entity in area.entities if known.get(entity.key) != entity.entity_id}
+    new_ids = {key: entity_id for key, entity_id in ids.items() if known.get(key) != entity_id}
     if not new_ids:
         return False
-    synced = dict(feed.synced)
+    synced, entities = dict(feed.synced), {sensor_of(entity_id): entity_id for entity_id in ids.values()}
     for entity_id in new_ids.values() if known else ():
-        for former_holder in _take_back(service, feed.space, entity_id, area.ids):
-            synced.pop(former_holder, None)
+        for former_holder in _take_back(service, feed.space, sensor_of(entity_id), set(entities)):
+            synced.pop(entities[former_holder], None)
     renamed = {known[key]: entity_id for key, entity_id in new_ids.items() if key in known}
     for old, new in renamed.items():
-        if old in synced and old not in area.ids:
+        if old in synced and old not in ids.values():
             synced[new] = synced[old]
-            if _carry_over(service, feed.space, old, new):
+            if _carry_over(service, feed.space, sensor_of(old), sensor_of(new)):
                 del synced[old]
     with service.changing(feed.space) as (connection, _):
         for options in [
             stored.options for stored in list_feeds(connection, Hub.HOME_ASSISTANT) if stored.id == feed.id
         ]:
             choices = {how: sorted({renamed.get(e, e) for e in options[how]}) for how in ("include", "exclude")}
-            update_feed(connection, feed.id, options=choices | {"ids": known | new_ids}, synced=synced)
+            update_feed(connection, feed.id, options=options | choices | {"ids": known | new_ids}, synced=synced)
     return True
 
 

@@ -1,29 +1,14 @@
-"""Identifiers for a space, for hubs that do not take free text."""
+"""Identifiers for hubs that do not take free text."""
 
 import hashlib
 import re
 import unicodedata
 from collections.abc import Container
-from dataclasses import dataclass
+
+from occupancy.formats.headings import measured_attribute
 
 # Starts the id and the unique id of every entity that carries our answer, so that none is read back as a sensor.
 PREFIX = "occupancy_"
-
-
-@dataclass(frozen=True, slots=True)
-class Entities:
-    """A space's two entities."""
-
-    space: str
-    slug: str
-
-    @property
-    def occupancy_id(self) -> str:
-        return f"binary_sensor.{PREFIX}{self.slug}"
-
-    @property
-    def probability_id(self) -> str:
-        return f"sensor.{PREFIX}{self.slug}_probability"
 
 
 def fingerprint(name: str) -> str:
@@ -35,3 +20,9 @@ def slug(name: str, taken: Container[str] = ()) -> str:
     letters = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
     plain = "_".join(re.findall("[a-z0-9]+", letters[:80]))
     return plain if plain and plain not in taken else f"{plain}_{fingerprint(name)}".lstrip("_")
+
+
+def sensor_of(entity_id: str) -> str:
+    """The name that an entity's readings are stored under."""
+    attribute = measured_attribute(entity_id)
+    return f"{entity_id}.{attribute}" if attribute else entity_id

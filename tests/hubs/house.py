@@ -1,0 +1,47 @@
+"""The areas of the one Home Assistant that these tests share. A test that changes an area has it to itself."""
+
+import time
+
+from tests.support.home_assistant import simulated_area
+
+ODD = 'Küche & "Bad" {{ 1 }}/#'
+HALLS = (
+    *("Porch", "Landing", "Stairs", "Lobby", "Cellar"),
+    *("Patio", "Gallery", "Ramp", "Foyer", "Vault", "Pantry"),
+    *("Entry", "Annex", "Wing", "Loft", "Shed", "Garret", "Studio", "Nook"),
+)
+_CO2 = {"device_class": "carbon_dioxide", "unit_of_measurement": "ppm"}
+
+
+def _entity(state, ago=600, **attributes):
+    return attributes, [(time.time() - ago, state)]
+
+
+def _meters(*names):
+    return {f"sensor.{name}": _entity(str(500 + n), 600 - n, **_CO2) for n, name in enumerate(names)}
+
+
+def areas():
+    return {name: simulated_area("Hallway", name.lower(), days=1) for name in HALLS} | {
+        "Office": simulated_area("Office") | {"light.office": _entity("off")},
+        "Workshop": simulated_area("Office", "workshop"),
+        "Library": simulated_area("Office", "library", days=1),
+        ODD: simulated_area("Hallway", "kitchen", days=1),
+        "Attic": {},
+        "New": {"binary_sensor.new_motion": _entity("off", device_class="motion")},
+        "Study": _meters("old", "new", "study"),
+        "Bath": _meters("bath", "spare", "noisy"),
+        "Gym": _meters("gym"),
+        "Den": _meters("den")
+        | {
+            "climate.den": _entity("heat", current_temperature=20.5),
+            "event.den_motion": _entity("unknown", device_class="motion"),
+        },
+        "": {
+            "person.resident": _entity("home"),
+            "device_tracker.phone": _entity("home"),
+            "vacuum.robot": _entity("docked"),
+            "sensor.phone_area": _entity("unknown", platform="bermuda"),
+            "binary_sensor.stray_motion": _entity("off", device_class="motion"),
+        },
+    }
