@@ -40,7 +40,8 @@ def from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     )
     roles = [trigger["role"] == "sees" for trigger in events["triggers"]]
     pooled = ("seen",) * any(roles) + ("handled",) * (not all(roles))
-    feature_set = FeatureSet(sensors, numeric, pooled, events["timeout"] or 1, senses["raw"], tuple(senses["rooms"]))
+    rooms = tuple(senses.get("rooms", ()))
+    feature_set = FeatureSet(sensors, numeric, pooled, events["timeout"] or 1, senses["raw"], rooms)
     return {
         "layout": layout,
         "parameters": _parameters(layout, events),
