@@ -11,6 +11,7 @@ import uvicorn
 
 from occupancy.chores import keep_memory_trimmed, repeat
 from occupancy.errors import ConflictError
+from occupancy.server.advertisement import advertised
 from occupancy.server.application import create_application
 from occupancy.server.connections import KEEP_ALIVE_SECONDS, LimitedConnection, allow_enough_open_files, drop_overdue
 from occupancy.settings import Settings
@@ -63,7 +64,7 @@ def serve(
             repeat(service.database.sqlite_files.tidy, _TIDY_SECONDS, stop, name="tidying of the database's files")
         gc.freeze()  # or each full collection would hold up requests to walk every module again
         gc.set_threshold(10_000)  # at the default of 700, a large JSON history takes a quarter longer
-        with own_worker.running() if own_worker else nullcontext():
+        with own_worker.running() if own_worker else nullcontext(), advertised(service, listener):
             if prepare:
                 prepare(service, url)
             log.info("Serving on %s (API reference at %s/docs)", url, url)

@@ -13,6 +13,7 @@ from occupancy.errors import NotFoundError, UnavailableError
 from occupancy.readings import now
 from occupancy.server.serve import serve
 from occupancy.settings import Settings
+from occupancy.spaces.linking.identities import service_id
 from occupancy.spaces.service import Service
 from occupancy.supervised.supervisor import App, Supervisor
 
@@ -48,6 +49,7 @@ def _introduce(supervisor: Supervisor, app: App, service: Service, url: str) -> 
     key_file = service.settings.data_dir / _KEY_FILE
     first_start = not key_file.exists()
     config = {
+        "service_id": service_id(service),
         "host": app.hostname,
         "port": urlsplit(url).port,
         "api_key": _integration_key(service, key_file),
