@@ -5,7 +5,7 @@ from statistics import median
 
 from benchmarks.harness import Row, interleaved, run
 from occupancy.readings import DAY, iso_time
-from tests.support.browser import chromium, chromium_path, open_page, settle, sign_in
+from tests.support.browser import browser_path, launched, open_page, settle, sign_in
 from tests.support.processes import KEY, Server
 from tests.support.rooms import END, as_csv, room
 
@@ -31,13 +31,13 @@ def measure(quick: bool) -> list[Row]:
             lambda: server.http.get("/spaces/office/timeline", params=period).raise_for_status(), rounds=rounds
         )
         rows = [Row(f"Timeline of {history}: the request", reduced, goal=1)]
-        if chromium_path():
+        if browser_path():
             rows.append(Row(f"Timeline of {history}: click to drawn", _click_to_drawn(server.url, rounds), goal=1))
     return rows
 
 
 def _click_to_drawn(url: str, rounds: int) -> float:
-    with chromium() as browser, open_page(browser, url) as page:
+    with launched() as browser, open_page(browser, url) as page:
         sign_in(page, KEY, "/#/spaces/office")
         settle(page)
         day, everything = (page.get_by_role("button", name=name, exact=True) for name in ("Day", "All"))

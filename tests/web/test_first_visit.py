@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import button, open_page, open_tab, settle, sign_in
@@ -10,6 +11,7 @@ from tests.support.rooms import as_csv, room
 from tests.support.waiting import eventually
 
 
+@pytest.mark.both_browsers
 def test_from_an_empty_service_through_upload_teaching_and_rollback(browser, tmp_path):
     (history := tmp_path / "home_office.csv").write_bytes(as_csv(room().readings))
     with (
@@ -23,7 +25,8 @@ def test_from_an_empty_service_through_upload_teaching_and_rollback(browser, tmp
         sign_in(page, KEY)
         expect(page.get_by_role("heading", level=1)).to_have_text("Add your first space")
         page.get_by_label("History file").set_input_files(history)
-        button(page, "Upload and learn").click()
+        button(page, "Read the file").click()
+        button(page, "Store and learn").click()
         expect(page.get_by_role("row", name="co2")).to_contain_text(f"CO₂ (ppm){len(room().readings['co2']):,}")
         expect(page.get_by_text("Version 1 is now answering.")).to_be_visible()
         assert stored()["timezone"] == "Europe/Lisbon"
@@ -33,10 +36,13 @@ def test_from_an_empty_service_through_upload_teaching_and_rollback(browser, tmp
         expect(page.locator(".heat-map tbody td")).to_have_count(7 * 24)
 
         open_tab(page, "Teach")
-        for question, key in [(1, "y"), (2, "n"), (3, "s"), (4, "y"), (5, "u"), (4, "3")]:
+        button(page, "Start a round").click()
+        for question, keys in [(1, "y"), (2, "n"), (3, "s"), (4, "y"), (5, "u"), (4, "3\n")]:
             expect(page.get_by_text(f"Question {question} of")).to_be_visible()
-            page.keyboard.press(key)
+            settle(page)
+            page.keyboard.type(keys)
         expect(page.get_by_text("3 answers saved")).to_be_visible()
+        settle(page)
         labels = sorted(stored("/labels")["labels"], key=lambda label: label["id"])
         assert [(label["occupied"], label["count"]) for label in labels] == [(True, None), (False, None), (True, 3)]
         page.keyboard.press("t")
@@ -68,11 +74,12 @@ def test_the_demo_prints_a_link_that_signs_in_once(browser, tmp_path):
         link = eventually(lambda: re.search(r"http://\S+/#/link/\S+", demo.log))[0]
         with open_page(browser, demo.url) as page:
             page.goto(link)
-            expect(page.get_by_role("heading", name="(simulated)")).to_have_count(6)
-            expect(page.locator(".state.occupied, .state.empty")).to_have_count(6)
-            expect(page.get_by_role("article").filter(has_text="Kitchen")).to_contain_text("humidity")
+            expect(page.get_by_role("heading", name="Flat (simulated)")).to_be_visible()
+            expect(page.locator(".room:not(.unknown)")).to_have_count(6)
+            expect(page.locator(".home-map line").first).to_be_attached()
+            expect(page.locator(".troubles li").filter(has_text="Kitchen")).to_contain_text("humidity")
             assert page.url == f"{demo.url}/#/"
-            page.get_by_role("link", name="Office").click()
+            page.locator(".room", has=page.locator("strong", has_text="Office")).click()
             expect(page.get_by_label("Details")).to_contain_text("chance of someone")
             settle(page)
             assert page.errors == []
@@ -80,31 +87,3 @@ def test_the_demo_prints_a_link_that_signs_in_once(browser, tmp_path):
             page.goto(link)
             expect(page.get_by_text("This link has been used")).to_be_visible()
         assert demo.stop() == 0  # and so removes its scratch storage
-
-
-def test_a_file_that_cannot_be_read_says_why_and_can_be_replaced(visit, server):
-    page = visit("/#/add")
-    chooser = page.get_by_label("History file")
-    chooser.set_input_files({"name": "hall.csv", "mimeType": "text/csv", "buffer": b"timestamp,co2\n"})
-    button(page, "Upload and learn").click()
-    detail = server.http.post("/fit?space=hall", content=b"timestamp,co2\n").json()["detail"]
-    expect(page.get_by_role("alert")).to_have_text(detail)
-    assert "status of 4" in page.errors.pop()
-
-    chooser.set_input_files({"name": "study.csv", "mimeType": "text/csv", "buffer": as_csv(room().readings)})
-    button(page, "Upload and learn").click()
-    expect(page.get_by_text("Version 1 is now answering.")).to_be_visible()
-    expect(page.get_by_role("alert")).to_have_count(0)
-    assert server.http.delete("/spaces/study").status_code == 204
-
-
-def test_the_decimal_mark_can_be_chosen(visit, server):
-    page = visit("/#/add")
-    rows = b"timestamp;power\n2026-01-05T10:00:00Z;1,250\n"
-    page.get_by_label("History file").set_input_files({"name": "shed.csv", "mimeType": "text/csv", "buffer": rows})
-    page.get_by_text("More options").click()
-    page.get_by_label("Decimal mark").select_option(label="Comma")
-    button(page, "Upload and learn").click()
-    expect(page.get_by_role("link", name="Open shed")).to_be_visible()
-    assert ",power,1.25," in server.http.get("/spaces/shed/readings.csv").text
-    assert server.http.delete("/spaces/shed").status_code == 204

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import Error, expect
 
-from tests.support.browser import button, drag, open_page, open_tab, settle
+from tests.support.browser import button, drag, forgive, open_page, open_tab, settle
 from tests.support.processes import KEY
 from tests.support.rooms import as_csv, room
 
@@ -12,6 +12,7 @@ def new_key(server, name, role):
     return server.http.post("/keys", json={"name": name, "role": role}).raise_for_status().json()["key"]
 
 
+@pytest.mark.both_browsers
 def test_a_wrong_key_is_refused_and_the_right_one_is_never_kept(browser, server):
     with open_page(browser, server.url) as page:
         page.goto("/")
@@ -40,8 +41,9 @@ def test_a_read_only_key_sees_all_and_is_offered_no_change(visit, server, space)
     expect(page.get_by_text("This key can only read")).to_be_visible()
     open_tab(page, "Versions")
     expect(page.get_by_role("region", name="Versions").get_by_role("button")).to_have_count(0)
-    open_tab(page, "Settings")
-    expect(page.locator("main").get_by_role("button")).to_have_count(0)
+    for tab in ("Control", "Settings"):
+        open_tab(page, tab)
+        expect(page.locator("main").get_by_role("button")).to_have_count(0)
     page.get_by_role("link", name="All spaces").click()
     expect(page.get_by_role("article").filter(has_text=space.name)).to_contain_text("% occupied")
 
@@ -51,16 +53,17 @@ def test_revoking_a_key_signs_its_open_page_out(visit, server, space):
     server.http.delete("/keys/guest").raise_for_status()
     expect(page.get_by_text("Your sign-in has ended")).to_be_visible()
     expect(page.get_by_text(space.name)).to_have_count(0)
-    page.errors[:] = [error for error in page.errors if "status of 401" not in error]
+    forgive(page, "status of 401")
 
 
 def test_the_cookie_alone_changes_nothing(visit, space):
     page = visit(space.page)
     assert page.evaluate("(path) => fetch(path, { method: 'DELETE' }).then((r) => r.status)", space.path) == 403
     assert space.describe()["readings"] > 0
-    page.errors[:] = [error for error in page.errors if "status of 403" not in error]
+    forgive(page, "status of 403")
 
 
+@pytest.mark.chromium_only
 def test_the_policy_stops_markup_inline_styles_and_other_origins(visit):
     page = visit()
     with pytest.raises(Error, match="TrustedHTML"):
@@ -90,7 +93,14 @@ def test_names_with_markup_stay_text(visit, new_space):
     page.get_by_role("switch", name=f"Use {sensor}").uncheck()
     expect(page.get_by_text("1 change saved")).to_be_visible()
     assert [one["name"] for one in space.describe()["sensors"] if one["excluded"]] == [sensor]
-    for tab, text in [("Teach", f"Was anyone in {name}?"), ("Settings", sensor), ("Overview", sensor)]:
+    open_tab(page, "Teach")
+    button(page, "Start a round").click()
+    for tab, text in [
+        ("Teach", f"Was anyone in {name}?"),
+        ("Control", "desk_power"),
+        ("Settings", sensor),
+        ("Overview", sensor),
+    ]:
         open_tab(page, tab)
         expect(page.locator("main")).to_contain_text(text)
         expect(page.locator("main :is(img, b)")).to_have_count(0)

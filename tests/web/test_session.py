@@ -88,15 +88,15 @@ def test_the_cookie_is_secure_behind_tls(guest):
 def test_a_link_works_once_and_is_no_cookie(guest, service):
     link = new_link(service)
     assert guest.get("/spaces", headers={"Cookie": f"{COOKIE}={link['token']}"}).status_code == 401
-    assert guest.post("/session/link", json=link).json()["role"] == "admin"
-    assert guest.post("/session/link", json=link).status_code == 401
+    assert guest.post("/session-link", json=link).json()["role"] == "admin"
+    assert guest.post("/session-link", json=link).status_code == 401
 
 
 def test_links_and_cookies_expire(guest, service, monkeypatch):
     link = new_link(service)
     sign_in(guest)
     monkeypatch.setattr("occupancy.store.sign_ins.now", lambda: now() + HOUR)
-    assert guest.post("/session/link", json=link).status_code == 401
+    assert guest.post("/session-link", json=link).status_code == 401
     assert guest.get("/spaces").status_code == 200
     monkeypatch.setattr("occupancy.store.sign_ins.now", lambda: now() + 30 * DAY)
     assert guest.get("/spaces").status_code == 401

@@ -85,14 +85,19 @@ def get_version(service: Service, name: str, number: int) -> VersionDetail:
         version, model = versions.get_version(connection, space, number)
         fields = _fields(connection, space, version, name)
     rooms, key = version.summary.get("rooms", {}), TOP if name == space.name else name
-    described = Model.from_dict(model).describe(key) if key in (TOP, *rooms) else {"components": [], "diagnostics": {}}
-    neighbours = {other or space.name: share for other, share in described.get("neighbours", {}).items()}
+    fitted = Model.from_dict(model)
+    described = fitted.describe(key) if key in (TOP, *rooms) else {"components": [], "diagnostics": {}}
+
+    def neighbours(of: dict[str, Any]) -> dict[str, float]:
+        return {other or space.name: share for other, share in of.get("neighbours", {}).items()}
+
     below = [
-        {"space": room, "parent": about["parent"] or space.name} | {field: about[field] for field in _BY_ROOM}
+        {"space": room, "parent": about["parent"] or space.name, "neighbours": neighbours(fitted.describe(room))}
+        | {field: about[field] for field in _BY_ROOM}
         for room, about in rooms.items()
         if key in (TOP, about["parent"])
     ]
-    return VersionDetail(**described | fields | {"neighbours": neighbours, "rooms": below})
+    return VersionDetail(**described | fields | {"neighbours": neighbours(described), "rooms": below})
 
 
 def activate(service: Service, name: str, number: int, *, pin: bool = False) -> VersionView:

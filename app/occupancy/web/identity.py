@@ -14,7 +14,7 @@ from occupancy.web.ingress import came_through_ingress, ingress_role
 from occupancy.web.tokens import csrf_token, key_behind
 
 COOKIE = "occupancy_session"
-_PUBLIC = frozenset({"/", "/session", "/session/link"})
+_PUBLIC = frozenset({"/", "/session", "/session-link"})
 
 
 async def identify(keyring: Keyring, request: Request) -> Role | None:

@@ -19,7 +19,7 @@ from occupancy.web.tokens import LIFETIMES, csrf_token, issue_token, spend_token
 # A form on another site cannot send JSON, so it cannot sign a browser in.
 Secret = Annotated[str, Body(embed=True, max_length=1000)]
 
-router = APIRouter(prefix="/session", include_in_schema=False)
+router = APIRouter(include_in_schema=False)
 
 
 class Session(View):
@@ -28,7 +28,7 @@ class Session(View):
     ingress: bool = False
 
 
-@router.get("")
+@router.get("/session")
 async def get_session(request: Request, response: Response) -> Session:
     response.headers["Cache-Control"] = "no-store"
     if ingress.came_through_ingress(request):
@@ -37,14 +37,14 @@ async def get_session(request: Request, response: Response) -> Session:
     return Session(role=role, csrf_token=csrf_token(request.cookies[COOKIE])) if role else Session()
 
 
-@router.post("")
+@router.post("/session")
 async def sign_in(service: TheService, key: Secret, request: Request, response: Response) -> Session:
     keyring: Keyring = request.state.keyring
     role = keyring.authenticate(key.strip(), request.client.host if request.client else "")
     return await run_in_threadpool(_begin, service, key_digest(key.strip()), role, request, response)
 
 
-@router.post("/link")
+@router.post("/session-link")
 def follow_link(service: TheService, token: Secret, request: Request, response: Response) -> Session:
     keyring: Keyring = request.state.keyring
     digest = spend_token(service.database, "link", token)
@@ -53,7 +53,7 @@ def follow_link(service: TheService, token: Secret, request: Request, response: 
     return _begin(service, digest, role, request, response)
 
 
-@router.delete("")
+@router.delete("/session")
 def sign_out(service: TheService, request: Request, response: Response) -> Session:
     if COOKIE in request.cookies:
         require_csrf_token(request)
@@ -73,6 +73,6 @@ def _begin(service: Service, digest: str, role: Role, request: Request, response
 def _set_cookie(request: Request, response: Response, value: str, seconds: int) -> None:
     # Behind a proxy that ends TLS, only the browser's Origin is sure to tell.
     secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https://")
-    # With no path, a browser keeps the cookie to the prefix under which it reached us.
+    # With no path, a browser keeps the cookie to the request's folder: the prefix under which it reached us.
     response.set_cookie(COOKIE, value, max_age=seconds, path=None, secure=secure, httponly=True, samesite="strict")
     response.headers["Cache-Control"] = "no-store"

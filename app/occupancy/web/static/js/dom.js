@@ -17,17 +17,27 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Handlers are looked up at each event, so that a redrawn element can be given new ones. */
+export function setHandlers(element, handlers) {
+  element.handlers = handlers;
+  for (const type of Object.keys(handlers)) element.addEventListener(type, handle);
+}
+
+const handle = (event) => event.currentTarget.handlers[event.type]?.(event);
+
 /** A name such as binary_sensor.hall_motion, which may wrap after a dot or an underscore. */
 export const breakable = (name) => name.split(/(?<=[._])/).map((part) => [part, h("wbr")]);
 
 function build(element, classes, rest) {
   const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  const handlers = {};
   element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (name.startsWith("on")) handlers[name.slice(2)] = value;
     else if (name === "style") setStyle(element, value);
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
+  setHandlers(element, handlers);
   return fill(element, rest);
 }
 

@@ -1,16 +1,25 @@
 // Tell people what happened, and ask before what cannot be undone.
 
 import { fill, h } from "./dom.js";
-import "./shortcuts.js";
+import { live } from "./live.js";
+import { controlIn, labelOf, refusalWords } from "./phrasing.js";
 
 const SHOWN_MS = 12_000;
+const DOUBLE_PRESS_MS = 500;
 const toasts = document.getElementById("toasts");
 
 /** `actions` maps a button's text to what it does. A new toast replaces the last. */
 export function toast(message, actions = {}, tone = "plain") {
   const buttons = Object.entries(actions).map(([text, act]) => {
-    const onclick = () => (element.remove(), attempt(act));
-    return h("button", { onclick, "aria-keyshortcuts": text === "Undo" && "Control+Z" }, text);
+    async function perform() {
+      try {
+        await act();
+        element.remove();
+      } catch (error) {
+        toast(wordsFor(error), error.passing ? { [text]: act } : {}, "bad");
+      }
+    }
+    return h("button", { onclick: once(perform), "aria-keyshortcuts": text === "Undo" && "Control+Z" }, text);
   });
   const close = h("button", { "aria-label": "Dismiss", onclick: () => element.remove() }, "×");
   const element = h(`.toast.${tone}`, h("span", message), buttons, close);
@@ -23,43 +32,54 @@ export const clearToasts = () => fill(toasts);
 export const notice = (tone, ...content) =>
   h(`.notice.${tone}`, { role: tone === "bad" ? "alert" : null }, ...content);
 
+export const failure = (error, scope) => notice("bad", wordsFor(error, scope));
+
+function wordsFor(error, scope) {
+  if (error.status === undefined) reportError(error); // the page's own fault, so it belongs in the console too
+  return refusalWords(error, scope);
+}
+
 /** Run `act`. A failure is shown in `place`, or else as a toast. */
 export async function attempt(act, place) {
   try {
     await act();
   } catch (error) {
     if (error.name === "AbortError") return;
-    if (error.status === undefined) reportError(error); // the page's own fault, so it belongs in the console too
-    if (place) fill(place, notice("bad", error.message));
-    else toast(error.message, {}, "bad");
+    if (!place) return toast(wordsFor(error), {}, "bad");
+    const form = place.closest("form") ?? undefined;
+    fill(place, failure(error, form));
+    if (error.option && form) pointTo(controlIn(form, error.option), place.firstChild);
   }
 }
 
-/** An event handler that ignores further events until `act` has ended. The control keeps the focus meanwhile. */
-export function once(act, place) {
-  let busy = false;
-  return async (event) => {
-    const control = event.currentTarget;
-    event.preventDefault();
-    if (busy) return;
-    busy = true;
-    control.ariaBusy = "true";
-    if (place) fill(place);
-    await attempt(() => act(event), place);
-    busy = false;
-    control.ariaBusy = null;
-  };
+function pointTo(control, message) {
+  if (!control || control.disabled) return;
+  control.closest("details")?.setAttribute("open", "");
+  control.focus();
+  message.append(` Set ${labelOf(control)}, and try again.`);
 }
 
-/** An element that shows a placeholder until `load` gives its content. */
-export function later(load) {
-  const place = h("div", h(".placeholder", { role: "status", "aria-label": "Loading" }));
-  attempt(async () => fill(place, await load()), place);
-  return place;
-}
+export const doublePressOver = () => new Promise((resolve) => setTimeout(resolve, DOUBLE_PRESS_MS));
+
+/**
+ * An event handler for a change. Its control ignores a double press, and any other until the page shows the outcome.
+ * `act` gets the control. A form shows a failure in its `.trouble`.
+ */
+export const once = (act) => async (event) => {
+  const control = event.currentTarget;
+  event.preventDefault();
+  if (control.ariaDisabled === "true" || event.detail > 1) return;
+  const place = control.querySelector(".trouble");
+  const rested = place ? null : doublePressOver();
+  control.ariaBusy = control.ariaDisabled = "true";
+  if (place) fill(place);
+  await attempt(() => act(control), place);
+  await Promise.all([live.sync(), rested]);
+  control.ariaBusy = control.ariaDisabled = null;
+};
 
 export function confirmed(question, consequence, verb) {
-  const button = (selector, text) => h(selector, { onclick: () => dialog.close(text) }, text);
+  const button = (selector, text) => h(selector, { onclick: (event) => event.detail > 1 || dialog.close(text) }, text);
   const buttons = h(".row.end", button("button", "Cancel"), button("button.danger", verb));
   const dialog = h("dialog.stack", { "aria-label": question }, h("h2", question), h("p", consequence), buttons);
   document.body.append(dialog);

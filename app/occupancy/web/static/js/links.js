@@ -2,9 +2,6 @@
 
 export const spaceLink = (name, tab = "") => `#/spaces/${encodeURIComponent(name)}${tab && `/${tab}`}`;
 
-/** Draw the present page again, from fresh data. */
-export const refresh = () => dispatchEvent(new Event("refresh"));
-
 /** Like following a link, but it also draws the page anew if that is where we are. */
 export function go(address) {
   if (location.hash !== address) history.pushState(null, "", address);

@@ -2,15 +2,11 @@
 
 import { h } from "./dom.js";
 
-/** `keys` are separated by spaces. The first is shown beside `text`, or in its place. */
-export function keyed(selector, keys, act, text) {
-  const [shown] = keys.split(" ");
-  const content = text ? [text, h("kbd", { "aria-hidden": true }, shown)] : shown;
-  return h(selector, { onclick: () => act(), "aria-keyshortcuts": keys }, content);
-}
+export const keyed = (selector, key, onclick, text) =>
+  h(selector, { onclick, "aria-keyshortcuts": key }, text, h("kbd", { "aria-hidden": true }, key));
 
 addEventListener("keydown", (event) => {
-  if (event.repeat || event.altKey || event.target.matches("input, select")) return;
+  if (event.repeat || event.altKey || event.target.matches("input, select, dialog *")) return;
   const pressed = (event.ctrlKey || event.metaKey ? "Control+" : "") + event.key.toUpperCase();
   document.querySelector(`[aria-keyshortcuts~="${CSS.escape(pressed)}"]`)?.click();
 });

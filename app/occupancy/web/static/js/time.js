@@ -11,7 +11,17 @@ const LOCALE = navigator.languages.find((language) => /^en(-[A-Z]{2})?$/.test(la
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 const DATE = { day: "numeric", month: "short" };
 
-export class Clock {
+export const BROWSER_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+const clocks = new Map();
+
+/** One for each zone, because formatters are slow to make. */
+export function clockIn(timezone) {
+  if (!clocks.has(timezone)) clocks.set(timezone, new Clock(timezone));
+  return clocks.get(timezone);
+}
+
+class Clock {
   #formats = new Map();
 
   constructor(timezone) {
@@ -50,9 +60,14 @@ export class Clock {
     return `${this.moment(start)} to ${this.date(start) === this.date(end) ? this.time(end) : this.moment(end)}`;
   }
 
-  /** The service writes the times in its messages in UTC. */
-  localise(text) {
-    return text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (at) => this.recent(at));
+  /** As a date field takes it: 2027-01-04. */
+  dateValue(at) {
+    return iso(at + this.offset(at)).slice(0, 10);
+  }
+
+  /** The moment at which the local clock shows `wall`, a time written as if it were UTC. */
+  fromWall(wall) {
+    return wall - this.offset(wall - this.offset(wall));
   }
 
   /** How far the local clock is ahead of UTC. */
@@ -72,9 +87,9 @@ export class Clock {
   }
 }
 
-/** From a space's first reading to now, or to its newest if it is no longer being fed. Null if none has a time. */
-export function extentOf(space) {
-  const timed = space.sensors.filter((sensor) => sensor.last);
+/** From the first reading to now, or to the newest if the spaces are no longer being fed. Null if none has a time. */
+export function extentOf(...spaces) {
+  const timed = spaces.flatMap((space) => space.sensors).filter((sensor) => sensor.last);
   if (!timed.length) return null;
   const start = Math.min(...timed.map((sensor) => Date.parse(sensor.first)));
   const newest = Math.max(...timed.map((sensor) => Date.parse(sensor.last)));

@@ -20,6 +20,9 @@ export const KINDS = {
   energy: "Energy meter",
   media: "Media player",
   switch: "Switch",
+  person: "Person or phone",
+  room_tracker: "Room tracker",
+  vacuum: "Robot vacuum",
   device_count: "Device count",
   unknown: "Unknown",
   ignored: "Not relevant",
@@ -51,6 +54,7 @@ export function percent(share) {
 export const chance = (probability) => percent(Math.min(Math.max(probability, 0.001), 0.999));
 
 export function duration(span) {
+  if (span < MINUTE) return counted(span / 1000, "second");
   if (span < 90 * MINUTE) return counted(span / MINUTE, "minute");
   return span < 2 * DAY ? counted(span / HOUR, "hour") : counted(span / DAY, "day");
 }

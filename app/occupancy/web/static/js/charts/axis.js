@@ -17,7 +17,7 @@ export function ticks({ start, end }, clock, most) {
   const [first, last] = [start + clock.offset(start), end + clock.offset(end)];
   const walls = step < MONTH ? multiples(first, last, step) : monthStarts(first, last, step / MONTH);
   return walls
-    .map((wall) => ({ wall, at: wall - clock.offset(wall - clock.offset(wall)) }))
+    .map((wall) => ({ wall, at: clock.fromWall(wall) }))
     .filter(({ wall, at }) => at >= start && at <= end && at + clock.offset(at) === wall) // not skipped by summer time
     .map(({ wall, at }) => ({ at, ...caption(wall, at, step, clock) }));
 }

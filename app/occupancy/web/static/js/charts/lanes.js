@@ -1,7 +1,7 @@
 // What each lane of a timeline is called, how it is painted, and what it reads at a step.
 
 import { amount, percent } from "../words.js";
-import { curve, labelMarks, shareBars } from "./paint.js";
+import { bars, curve, labelMarks, shareBars } from "./paint.js";
 
 const known = (values) => values.filter((value) => value !== null);
 const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
@@ -14,6 +14,15 @@ export const bandLane = (title, { occupied }, ink = "accent") => ({
   draw: shareBars(occupied, ink),
   read: (share) => either(share, "occupied", "empty"),
   summary: known(occupied).length ? `${percent(mean(known(occupied)))} occupied` : "no answers",
+});
+
+/** A space of a home, with the time in which all who were in it slept. */
+export const spaceLane = ({ space, occupied, asleep }, size) => ({
+  ...bandLane(space, { occupied }),
+  size,
+  draw: (canvas) => (shareBars(occupied, "accent", 0.25)(canvas), asleep && bars(asleep, "asleep", 0.25)(canvas)),
+  read: (share, step) => (asleep?.[step] === 1 ? "asleep" : either(share, "occupied", "empty")),
+  summary: known(occupied).length ? percent(mean(known(occupied))) : "no answers",
 });
 
 export const chanceLane = ({ probability }) => ({

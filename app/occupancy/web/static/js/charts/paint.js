@@ -26,9 +26,14 @@ function stretches(values, keyOf = (value) => value) {
 const knownStretches = (values) => stretches(values, () => true);
 
 /** A bar as tall as each step's share, on a track that is left out where nothing is known. */
-export const shareBars = (shares, ink, least = 0) => ({ pen, height, x, colour }) => {
+export const shareBars = (shares, ink, least) => (canvas) => {
+  const { pen, height, x, colour } = canvas;
   pen.fillStyle = colour("track");
   for (const [first, stop] of knownStretches(shares)) pen.fillRect(x(first), 0, x(stop) - x(first), height);
+  bars(shares, ink, least)(canvas);
+};
+
+export const bars = (shares, ink, least = 0) => ({ pen, height, x, colour }) => {
   pen.fillStyle = colour(ink);
   for (const [first, stop, share] of stretches(shares)) {
     const tall = share && Math.ceil(height * (least + share * (1 - least)));

@@ -66,8 +66,9 @@ export class Plot {
     for (const { lane, value } of this.#rows) {
       const { start, end } = this.#period;
       const steps = lane.values.length;
-      const found = lane.values[at === end ? steps - 1 : Math.floor(((at - start) / (end - start)) * steps)] ?? null;
-      fill(value, at === null ? lane.summary : found === null ? (lane.absent ?? "no data") : lane.read(found));
+      const step = at === end ? steps - 1 : Math.floor(((at - start) / (end - start)) * steps);
+      const found = lane.values[step] ?? null;
+      fill(value, at === null ? lane.summary : found === null ? (lane.absent ?? "no data") : lane.read(found, step));
     }
   }
 

@@ -1,9 +1,12 @@
 // A plot of a space's history that can be zoomed, pointed at and selected in.
 
-import { get, spacePath } from "../api.js";
+import { get } from "../api.js";
 import { fill, h } from "../dom.js";
-import { attempt } from "../feedback.js";
+import { failure } from "../feedback.js";
+import { live } from "../live.js";
+import { redraw } from "../redraw.js";
 import { DAY, HOUR, MINUTE, iso } from "../time.js";
+import { follow } from "../views.js";
 import { listen } from "./gestures.js";
 import { Plot } from "./plot.js";
 
@@ -13,16 +16,18 @@ const MOST_STEPS = 1200;
 const KEYS = "Arrow keys move through time, and with Shift select. Plus and minus zoom. Page Up and Page Down pan.";
 
 /**
- * lanes(timeline) gives the lanes to draw, and `query` adds to the request for it.
+ * It draws lanes(answer), where the answer is the `route`'s for the period in view and query(steps), and keeps up with changes.
  * It opens on `span` from `start`, or else on the newest `span`.
  * onPoint gets a time or null, and onSelect a period or null. Without onSelect, a drag zooms.
  */
-export function timeline({ space, clock, extent, signal }, { start, span, query, lanes, onPoint, onSelect, onView }) {
+export function timeline(context, { start, span, route = "timeline", query = (steps) => ({ steps }), lanes, onPoint, onSelect, onView }) {
+  const { clock, extent, signal } = context;
   const plot = new Plot(clock, signal, () => steps === stepsThatFit() || reloadSoon());
   const [title, spans, trouble] = [h("span.hint"), h(".segments", { role: "group", "aria-label": "Period" }), h("div")];
+  const day = h("input.small", { type: "date", "aria-label": "Go to a date", title: "Go to a date", onchange: goToDay });
   const bounds = { start: Math.min(extent.start, extent.end - HOUR), end: extent.end };
   let [view, cursor, selection, marks] = [null, null, null, []];
-  let [loading, settling, lastPlace, steps] = [new AbortController(), 0, 1, 0];
+  let [loading, settling, lastPlace, steps, failedAt] = [new AbortController(), 0, 1, 0, null];
 
   const stepsThatFit = () => Math.min(plot.surface.clientWidth, MOST_STEPS);
   const timeAt = (place) => view.start + place * (view.end - view.start);
@@ -34,6 +39,8 @@ export function timeline({ space, clock, extent, signal }, { start, span, query,
     view = { start, end: start + length };
     onView?.(view);
     fill(title, `${clock.days(view.start, view.end)} · ${clock.timezone.replaceAll("_", " ")}`);
+    Object.assign(day, { min: clock.dateValue(bounds.start), max: clock.dateValue(bounds.end) });
+    if (day !== document.activeElement) day.value = clock.dateValue((view.start + view.end) / 2);
     for (const button of spans.children) {
       const wanted = button.value === "all" ? bounds.end - bounds.start : Number(button.value);
       button.ariaPressed = String(Math.abs(wanted - length) < MINUTE);
@@ -50,22 +57,42 @@ export function timeline({ space, clock, extent, signal }, { start, span, query,
     settling = setTimeout(reload, SETTLE_MS);
   }
 
-  function reload() {
+  async function reload() {
     loading.abort();
     loading = new AbortController();
     steps = stepsThatFit();
     if (!steps) return; // not on the page yet
-    const asked = { ...query, start: iso(view.start), end: iso(view.end), steps };
+    const asked = { ...query(steps), start: iso(view.start), end: iso(view.end) };
     const either = AbortSignal.any([signal, loading.signal]);
-    return attempt(async () => {
-      const answer = await get(spacePath(space.name, "timeline"), asked, either).finally(() => {
-        if (!either.aborted) plot.element.ariaBusy = "false";
-      });
+    failedAt = null;
+    try {
+      const answer = await get(context.path(route), asked, either);
       fill(trouble);
       plot.setLanes(answer, lanes(answer));
       plot.draw(view);
       overlay();
-    }, trouble);
+    } catch (error) {
+      if (either.aborted) return;
+      if (error.passing) failedAt = live.beats;
+      fill(trouble, failure(error));
+    }
+    plot.element.ariaBusy = "false";
+  }
+
+  /** A view of the newest readings moves along, unless someone is working in it. */
+  function keepUp() {
+    const following = view.end >= bounds.end - MINUTE && !selection && cursor === null;
+    const latest = context.extent ?? bounds;
+    Object.assign(bounds, { start: Math.min(latest.start, latest.end - HOUR), end: latest.end });
+    offerSpans();
+    const length = view.end - view.start;
+    setView(following ? bounds.end - length : view.start, length);
+  }
+
+  function goToDay() {
+    if (!day.value || !day.validity.valid) return;
+    const [start, end] = [0, DAY].map((later) => clock.fromWall(day.valueAsNumber + later));
+    zoomTo({ start, end });
   }
 
   function overlay() {
@@ -106,6 +133,13 @@ export function timeline({ space, clock, extent, signal }, { start, span, query,
     setView(timeAt(place) - place * length, length);
   }
 
+  /** Keeps the moment that was pointed at in view, and in the middle. */
+  function zoomAround(factor) {
+    const length = Math.max((view.end - view.start) * factor, HOUR);
+    const middle = cursor !== null && cursor >= view.start && cursor <= view.end ? cursor : timeAt(0.5);
+    setView(middle - length / 2, length);
+  }
+
   const pan = (share) => setView(timeAt(share), view.end - view.start);
   const pointAt = (place) => point(minuteAt((lastPlace = place)));
   listen(plot.surface, { place: () => lastPlace, point: pointAt, leave: () => point(null), select, clear, zoom, pan });
@@ -113,32 +147,27 @@ export function timeline({ space, clock, extent, signal }, { start, span, query,
 
   const spanButton = ([text, value]) =>
     h("button", { value, onclick: () => (value === "all" ? zoomTo(bounds) : setView(view.end - value, value)) }, text);
-  fill(spans, [...SPANS.filter(([, length]) => length < bounds.end - bounds.start), ["All", "all"]].map(spanButton));
+  const offerSpans = () => redraw(spans, [...SPANS.filter(([, length]) => length < bounds.end - bounds.start), ["All", "all"]].map(spanButton));
   const step = (label, sign, onclick) => h("button", { "aria-label": label, title: label, onclick }, sign);
   const moves = h(
     ".segments",
     step("Earlier", "‹", () => pan(-0.5)),
-    step("Zoom out", "−", () => zoom(2, 0.5)),
-    step("Zoom in", "+", () => zoom(0.5, 0.5)),
+    step("Zoom out", "−", () => zoomAround(2)),
+    step("Zoom in", "+", () => zoomAround(0.5)),
     step("Later", "›", () => pan(0.5)),
   );
   setView(start ?? bounds.end - span, span);
+  follow(signal, context.progress, keepUp);
+  follow(signal, () => failedAt !== null && live.beats > failedAt, () => failedAt === null || reload());
 
   return {
-    element: h(".stack.timeline", h(".toolbar", title, h(".row", spans, moves)), trouble, plot.element, h("small.hint.keys", KEYS)),
-    reload,
+    element: h(".stack.timeline", h(".toolbar", title, day, h(".row", spans, moves)), trouble, plot.element, h("small.hint.keys", KEYS)),
     clear,
     zoomTo,
     focus: () => plot.surface.focus({ preventScroll: true }),
     setMarks(wanted) {
       marks = wanted;
       overlay();
-    },
-    /** New readings have come. A view of the newest ones moves along, unless someone is working in it. */
-    extendTo(end) {
-      const following = view.end >= bounds.end - MINUTE && !selection && cursor === null;
-      bounds.end = Math.max(end, bounds.end);
-      if (following && bounds.end > view.end) pan((bounds.end - view.end) / (view.end - view.start));
     },
   };
 }

@@ -1,27 +1,25 @@
-// The two ways to a new space.
+// The ways to a new space.
 
-import { get, may } from "../api.js";
+import { may } from "../api.js";
 import { h } from "../dom.js";
-import { blank, card } from "../parts/blocks.js";
+import { blank, card, heading } from "../parts/blocks.js";
 import { homeAssistant } from "../parts/home-assistant.js";
+import { restoreForm } from "../parts/restore.js";
 import { uploadForm } from "../parts/upload.js";
 
-export async function addPage(signal) {
-  const { spaces } = await get("spaces", {}, signal);
-  const heading = h("header.heading", h("div", h("a.back", { href: "#/" }, "All spaces"), h("h1", "Add a space")));
-  return [heading, waysToAdd(spaces, signal)];
-}
+export const addPage = (signal) => [heading("Add a space"), waysToAdd(signal)];
 
-export function waysToAdd(spaces, signal) {
+export function waysToAdd(signal) {
   if (!may("hub")) return blank("This key can only read", "Sign in with a hub or admin key to add a space.");
-  const names = spaces.map((space) => space.name);
+  const forAdmin = (content) => (may("admin") ? content() : h("p.hint", "This needs an admin key."));
   return h(
     ".columns",
-    card("Upload a file", "A few days of one room’s sensors. No labels are needed.", uploadForm(null, names, signal)),
-    card(
-      "Connect Home Assistant",
-      "Each area that you tick becomes a space, with its history and live readings.",
-      may("admin") ? homeAssistant() : h("p.hint", "This needs an admin key."),
+    card("Upload a file", "A few days of a room’s sensors, or a whole home’s with a column for the room. No labels are needed.", uploadForm(null, signal)),
+    h(
+      ".stack",
+      card("Connect Home Assistant", "Each area that you tick becomes a room, with its history and live readings.", forAdmin(() => homeAssistant(signal))),
+      card("Restore an export", "A file that was saved with “Whole space” under Settings.", forAdmin(restoreForm)),
+      card("Use MQTT", "Take readings from Zigbee2MQTT, Tasmota or ESPHome.", forAdmin(() => h(".row", h("a.button", { href: "#/hubs" }, "Open Hubs")))),
     ),
   );
 }

@@ -1,14 +1,15 @@
 // The timeline of a space, beside the reasons for a moment or the actions for a period.
 
-import { get, may, spacePath } from "../api.js";
+import { may } from "../api.js";
 import { bandLane, chanceLane, labelLane, traceLane } from "../charts/lanes.js";
 import { timeline } from "../charts/timeline.js";
 import { fill, h } from "../dom.js";
-import { DAY, MINUTE, extentOf } from "../time.js";
+import { DAY, MINUTE } from "../time.js";
+import { loaded } from "../views.js";
 import { rangeActions } from "./range-actions.js";
 import { reasonsPanel } from "./reasons.js";
 
-// After a training, people want to see the period that they have just taught.
+// Back from another tab, people want to see the period that they left.
 const lastViews = new Map();
 
 function lanes({ bands, labels, traces }) {
@@ -17,54 +18,39 @@ function lanes({ bands, labels, traces }) {
 }
 
 /** `taught` is told of each change that the next training will learn from, with +1 or -1. */
-export async function explorer(context, taught) {
-  const { space, signal } = context;
+export function explorer(context, taught) {
   const reasons = reasonsPanel(context);
-  const close = h("button.quiet.close", { "aria-label": "Close", onclick: () => onPoint(null) }, "×");
-  const inspector = h("aside.inspector", { "aria-label": "Details" }, reasons.element);
-  let newest = context.extent.end;
-
-  function onPoint(at) {
-    inspector.classList.toggle("raised", at !== null);
-    fill(inspector, at !== null && close, reasons.element);
-    reasons.show(at ?? newest);
-  }
+  const sheet = h(".sheet");
+  let exclusions = [];
 
   function onSelect(period) {
-    if (!period) return onPoint(null);
     const cancel = () => (chart.clear(), chart.focus());
     const zoom = () => (chart.zoomTo(period), chart.focus());
-    inspector.classList.add("raised");
-    fill(inspector, rangeActions(context, period, { changed, zoom, cancel }));
-  }
-
-  async function markExclusions() {
-    const { exclusions } = await get(spacePath(space.name, "exclusions"), {}, signal);
-    chart.setMarks(exclusions.map(({ start, end }) => ({ kind: "excluded", start: Date.parse(start), end: Date.parse(end) })));
-  }
-
-  async function changed(count) {
-    taught(count);
-    await Promise.all([chart.reload(), markExclusions()]);
-  }
-
-  async function keepUp() {
-    const latest = document.hidden ? null : await get(spacePath(space.name), {}, signal).catch(() => null);
-    if (!latest) return; // the page's header says when the service is away
-    chart.extendTo((newest = extentOf(latest)?.end ?? newest));
-    if (!inspector.matches(".raised")) reasons.show(newest);
+    fill(sheet, period && rangeActions(context, period, exclusions, { taught, zoom, cancel }));
+    if (!period) reasons.show(null);
   }
 
   function onView({ start, end }) {
-    lastViews.set(space.name, { start: end < newest - MINUTE ? start : null, span: end - start });
+    lastViews.set(context.name, { start: end < context.extent?.end - MINUTE ? start : null, span: end - start });
   }
 
-  const opening = lastViews.get(space.name) ?? { span: matchMedia("(max-width: 700px)").matches ? DAY : 7 * DAY };
-  const chart = timeline(context, { ...opening, lanes, onPoint, onSelect, onView });
-  const polling = setInterval(keepUp, MINUTE);
-  signal.addEventListener("abort", () => clearInterval(polling));
-  reasons.show(newest);
-  await markExclusions();
+  async function loadExclusions() {
+    const parsed = (one) => ({ ...one, start: Date.parse(one.start), end: Date.parse(one.end) });
+    exclusions = (await context.get("exclusions")).exclusions.map(parsed);
+    chart.setMarks(exclusions.map(({ start, end }) => ({ kind: "excluded", start, end })));
+  }
+
+  const opening = lastViews.get(context.name) ?? { span: matchMedia("(max-width: 700px)").matches ? DAY : 7 * DAY };
+  const chart = timeline(context, { ...opening, lanes, onPoint: reasons.show, onSelect, onView });
   const help = `${matchMedia("(hover: none)").matches ? "Tap" : "Point at"} a moment to see why. Drag across a period to ${may("hub") ? "label it or " : ""}zoom in.`;
-  return h("section.card.explorer", { "aria-label": "Timeline" }, h(".stack", chart.element, h("small.hint", help)), inspector);
+  const legend = () => [
+    h("span", help),
+    h("span.legend", h("span.swatch.unknown"), "Not known", exclusions.length > 0 && [h("span.swatch.excluded"), "Excluded from learning"]),
+  ];
+  return h(
+    "section.card.explorer",
+    { "aria-label": "Timeline" },
+    h(".stack", chart.element, loaded(context.signal, context.edition, loadExclusions, legend, h("small.hint.toolbar.footnote"))),
+    h("aside.inspector", { "aria-label": "Details" }, reasons.element, sheet),
+  );
 }

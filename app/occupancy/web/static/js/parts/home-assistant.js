@@ -2,90 +2,103 @@
 
 import { get, put, remove } from "../api.js";
 import { fill, h } from "../dom.js";
-import { confirmed, later, notice, once, toast } from "../feedback.js";
+import { confirmed, failure, notice, once, toast } from "../feedback.js";
 import { go } from "../links.js";
+import { inPageWords } from "../phrasing.js";
+import { follow, rebuilt } from "../views.js";
 import { counted, kindName } from "../words.js";
-import { field } from "./blocks.js";
+import { field, form, tick, valuesOf } from "./forms.js";
+import { everyOtherBeat } from "./link-notices.js";
 
 const HUB = "hubs/home-assistant";
 
-export function homeAssistant() {
-  const place = later(async () => {
-    const status = await get(HUB);
-    return status.url ? connection(place, status) : connectForm(place);
-  });
-  return place;
-}
+export function homeAssistant(signal) {
+  let [status, editing] = [null, false];
+  const isDown = () => Boolean(status.error && !status.connected);
 
-function connectForm(place, url = "") {
-  const trouble = h("div");
-  const submit = async ({ target }) => {
-    await put(HUB, Object.fromEntries(new FormData(target)));
-    fill(place, await connection(place, await get(HUB)));
-  };
-  const address = { name: "url", type: "url", required: true, value: url, placeholder: "http://homeassistant.local:8123" };
-  return h(
-    "form.stack",
-    { onsubmit: once(submit, trouble) },
-    field("Address", h("input", address)),
-    field(
-      "Long-lived access token",
-      h("input", { name: "token", type: "password", required: true, autocomplete: "off" }),
-      "In Home Assistant, open your profile, then Security, and create one at the bottom.",
-    ),
-    trouble,
-    h(".row", h("button.primary", "Connect")),
-  );
-}
+  async function reload() {
+    status = await get(HUB, {}, signal);
+    element.update();
+  }
 
-async function connection(place, status) {
+  function edit(wanted) {
+    editing = wanted;
+    element.update();
+  }
+
+  async function connect(given) {
+    await put(HUB, valuesOf(given));
+    editing = false;
+    await reload();
+  }
+
   async function disconnect() {
     const consequence = "Its spaces keep their readings and models, but get no new readings.";
     if (!(await confirmed("Disconnect Home Assistant?", consequence, "Disconnect"))) return;
     await remove(HUB);
-    fill(place, connectForm(place));
+    await reload();
   }
-  const buttons = [
-    h("button", { type: "button", onclick: () => fill(place, connectForm(place, status.url)) }, "Change address or token"),
-    h("button", { type: "button", onclick: once(disconnect) }, "Disconnect"),
-  ];
-  if (status.error && !status.connected) return h(".stack", notice("bad", h("strong", `${status.url}: `), status.error), h(".row", buttons));
-  const { areas } = await get(`${HUB}/areas`);
-  const warning = status.error && notice("warn", status.error);
-  return h(".stack", notice("good", `Connected to ${status.url}`), warning, areasForm(areas), h(".row", buttons));
+
+  async function build() {
+    if (!status) return h(".placeholder");
+    if (!status.url || editing) return connectForm(connect, status.url, editing && (() => edit(false)));
+    const buttons = !status.from_settings && h(
+      ".row",
+      h("button", { onclick: () => edit(true) }, "Change address or token"),
+      h("button", { onclick: once(disconnect) }, "Disconnect"),
+    );
+    if (isDown()) return [notice("bad", h("strong", `${status.url}: `), inPageWords(status.error)), buttons];
+    return [connected(status), await get(`${HUB}/areas`, {}, signal).then(areasForm, failure), buttons];
+  }
+
+  const element = rebuilt(signal, () => status && (editing || [status.url, isDown() && status.error]), build);
+  follow(signal, everyOtherBeat, reload, () => {});
+  return element;
 }
 
-function areasForm(areas) {
+function connected({ url, error, publishes_through: through }) {
+  const noEntities = "Home Assistant gets no entities yet. Install the Occupancy integration there, or connect an MQTT broker under Hubs.";
+  return [notice("good", `Connected to ${url}`), error && notice("warn", inPageWords(error)), !through && notice("plain", noEntities)];
+}
+
+function connectForm(connect, url, cancel) {
+  const address = { name: "url", required: true, value: url, inputmode: "url", placeholder: "http://homeassistant.local:8123" };
+  const token = h("input", { name: "token", type: "password", required: true, autocomplete: "off" });
+  const fields = [
+    field("Address", h("input", address)),
+    field("Long-lived access token", token, "In Home Assistant, open an administrator’s profile, then Security, and create one at the bottom."),
+  ];
+  return form(connect, fields, h("button.primary", "Connect"), cancel && h("button", { type: "button", onclick: cancel }, "Cancel"));
+}
+
+function areasForm({ areas, home }) {
   if (!areas.length) return notice("warn", "Home Assistant has no areas. Put your devices into areas there first.");
-  const trouble = h("div");
-  const submit = async ({ target }) => {
-    const ticked = new FormData(target);
+  async function submit(element) {
+    const ticked = new FormData(element);
     const chosen = ticked.getAll("area");
     const wanted = new Set(ticked.getAll("entity"));
-    const entities = areas.filter((area) => chosen.includes(area.id)).flatMap((area) => area.entities);
+    const entities = [...areas.filter((area) => chosen.includes(area.id)), home].flatMap((area) => area?.entities ?? []);
     const changed = entities.filter((entity) => entity.included !== wanted.has(entity.entity_id));
     const ids = (included) => changed.filter((entity) => entity.included === included).map((entity) => entity.entity_id);
     await put(`${HUB}/areas`, { areas: chosen, include: ids(false), exclude: ids(true) });
     go("#/");
     toast(`Following ${counted(chosen.length, "area")}.`);
-  };
-  const save = h(".row", h("button.primary", "Follow these areas"));
-  return h("form.stack", { onsubmit: once(submit, trouble) }, h("ul.areas", areas.map(areaRow)), trouble, save);
+  }
+  const whole = home?.entities.length > 0 && h("li", h("strong", "People, trackers and vacuums"), entityList(home.entities));
+  return form(submit, h("ul.areas", areas.map(areaRow), whole), h("button.primary", "Follow these areas"));
 }
 
 function areaRow({ id, name, selected, entities }) {
-  const tick = (attributes, ...text) => h("label.tick", h("input", { type: "checkbox", ...attributes }), h("span", text));
-  const entityRow = (entity) =>
-    tick(
-      { name: "entity", value: entity.entity_id, checked: entity.included },
-      entity.name,
-      h("small.hint", entity.reason ?? kindName(entity.kind)),
-    );
   const area = tick({ name: "area", value: id, checked: selected, disabled: !entities.length && !selected }, h("strong", name));
-  if (!entities.length) return h("li", area, h("p.hint", "No sensors"));
+  return h("li", area, entities.length ? entityList(entities) : h("p.hint", "No sensors"));
+}
+
+function entityList(entities) {
+  const row = ({ entity_id: value, included, name, reason, kind }) =>
+    tick({ name: "entity", value, checked: included }, name, h("small.hint", reason ?? kindName(kind)));
   const summary = h("summary");
   const count = () => fill(summary, `${details.querySelectorAll(":checked").length} of ${counted(entities.length, "sensor")}`);
-  const details = h("details", { onchange: count }, summary, entities.map(entityRow));
+  const details = h("details", { onchange: count }, summary, entities.map(row));
   count();
-  return h("li", area, details);
+  return details;
 }

@@ -1,43 +1,40 @@
-// Train on a round of answers, and show what changed.
+// Follow the training on a round of answers, and show what changed.
 
-import { get, spacePath } from "../api.js";
-import { fill, h } from "../dom.js";
-import { attempt } from "../feedback.js";
-import { refresh, spaceLink } from "../links.js";
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { spaceLink } from "../links.js";
+import { rebuilt } from "../views.js";
 import { counted, percent, tenths } from "../words.js";
 import { card, figure } from "./blocks.js";
 import { comparisonChart } from "./comparison.js";
-import { outcome, retrain } from "./training.js";
+import { undoRoundButton } from "./labels.js";
+import { jobFollower } from "./training.js";
 
-export function lesson(context, labels) {
-  const { space, signal } = context;
-  const place = h(".stack");
-  attempt(async () => {
-    const job = await retrain(space.name, place, signal);
-    fill(place, outcome(job));
-    if (job.status !== "succeeded") return;
-    const more = h("button.primary", { onclick: refresh }, "Answer more");
-    const versions = h("a.button", { href: spaceLink(space.name, "versions") }, "See versions");
-    fill(place, outcome(job), await changes(context, labels, [space.active_version, job.model_version]), h(".row", more, versions));
-    more.focus({ preventScroll: true });
-  }, place);
-  return card("What changed", `From your ${counted(labels.length, "answer")}.`, place);
+/** `before` is the version that answered until now. `again` leads to another round. */
+export function lesson(context, { round, job }, before, again) {
+  const more = h("button.primary", { onclick: again }, "Answer more");
+  if (!job) return card("Nothing changed", "Every question was skipped.", h(".row", more));
+  const answered = round.questions.filter(({ answer }) => answer);
+  let after = null;
+  const compared = rebuilt(context.signal, () => after, (signal) => after && changes(context.within(signal), answered, [before, after]));
+  const training = jobFollower(job, context.signal, (ended) => ((after = ended.model_version), compared.update()));
+  const versions = h("a.button", { href: spaceLink(context.name, "versions") }, "See versions");
+  return card("What changed", `From your ${counted(answered.length, "answer")}.`, training, compared, h(".row", more, undoRoundButton(context, round, again), versions));
 }
 
-async function changes(context, labels, [a, b]) {
-  const { space, clock, signal } = context;
+async function changes(context, answered, [a, b]) {
   async function matched(version) {
-    const ask = ({ start }) => get("predict", { space: space.name, at: start, version }, signal);
-    const predictions = await Promise.all(labels.map(ask));
-    return predictions.filter(({ occupied }, i) => occupied === labels[i].occupied).length;
+    const ask = ({ at }) => get("predict", { space: context.name, at, version }, context.signal);
+    const predictions = await Promise.all(answered.map(ask));
+    return predictions.filter(({ occupied }, i) => occupied === answered[i].answer.occupied).length;
   }
-  const [compared, before, after] = await Promise.all([get(spacePath(space.name, "compare"), { a, b }, signal), matched(a), matched(b)]);
+  const [compared, before, after] = await Promise.all([context.get("compare", { a, b }), matched(a), matched(b)]);
   const moved = (key, text) => compared.versions.map((version) => (version[key] === null ? "–" : text(version[key]))).join(" → ");
-  const week = clock.days(compared.start, compared.end);
+  const week = context.clock.days(compared.start, compared.end);
   return [
     h(
       ".figures",
-      figure("Agrees with you", `${before} → ${after} of ${labels.length}`, "It learnt from these, so this is not its accuracy."),
+      figure("Agrees with you", `${before} → ${after} of ${answered.length}`, "It learnt from these, so this is not its accuracy."),
       figure("Time answered differently", compared.agreement === null ? "–" : percent(1 - compared.agreement), week),
       figure("Time occupied", moved("occupied_share", percent)),
       figure("Flips a day", moved("flips_per_day", tenths)),
