@@ -60,7 +60,7 @@ DETECTORS = {
     "normally closed": ("study_motion", switched(MOVES, 0, 1), MOVES, "motion"),
     "kind first": ("motion_study", switched(MOVES), MOVES, "motion"),
     "words": ("study_presence_state", in_turn(STAYS, ("moving", "static"), "nobody"), STAYS, "presence"),
-    "none for nobody": ("study_presence_state", switched(STAYS, "presence", "none"), STAYS, "presence"),
+    "None for nobody": ("study_presence_state", switched(STAYS, "presence", "None"), STAYS, "presence"),
     "foreign words": ("sensor.study_presence", switched(STAYS, "Obsazeno", "Volno"), STAYS, "presence"),
     "a radar called occupancy": ("study_occupancy", switched(STAYS, device_class="motion"), STAYS, "presence"),
     "a PIR called occupancy": ("study_occupancy", switched(MOVES, device_class="occupancy"), MOVES, "motion"),
@@ -155,6 +155,11 @@ def test_a_radar_that_repeats_itself_until_its_sleeper_lies_still_is_no_source_o
     repeats = bursts(Spells(NIGHTS.starts, NIGHTS.starts + HOUR), (1, 60), 1).starts
     series = switched(NIGHTS).merged(Series.of(repeats, np.ones(len(repeats))))
     assert at(channel("presence", series).clean(series), NIGHTS.ends[-1] - HOUR) == [1]
+
+
+def test_a_detector_whose_kind_the_user_has_set_is_turned_round_too():
+    series = switched(MOVES, 0, 1)
+    assert follows(room({"zone_3": series}, kinds={"zone_3": Kind.MOTION})[0]["zone_3"].clean(series), MOVES)
 
 
 def test_a_bed_that_is_off_by_day_is_told_by_the_air():

@@ -46,6 +46,11 @@ def test_a_word_that_a_sensor_keeps_using_is_no_slip():
     assert [word_value("pir", None, "Pohyb", cells) for cells in (1, 50)] == [None, word_code("pohyb")]
 
 
+def test_none_is_nobody_to_a_radar_and_no_reading_to_anything_else():
+    assert read_value("none", "presence_state") == (0, None)
+    assert np.isnan([read_value("None", "presence_state")[0], read_value("none", "co2")[0]]).all()
+
+
 def test_an_event_is_its_time():
     assert read_value("2027-01-04T20:00:00.250+00:00", "event.button") == (1799092800.25, None)
 

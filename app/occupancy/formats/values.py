@@ -46,6 +46,7 @@ _OTHER_UNITS = {
 
 _WORD = re.compile(r"[^\W\d_][\w '’./-]{0,63}")
 _MAY_USE_WORDS = (*DETECTORS, *CONTACTS, Kind.DEVICE_COUNT, Kind.UNKNOWN)
+_NOBODY_OR_NOTHING = "none"  # what many radars call an empty room. A template's missing value is written `None`.
 _HABITUAL = 3  # cells with one word, which is then no slip
 
 _NUMBER = re.compile(r"([-+]?)\s?([.,]?[0-9](?:[0-9.,]|[ '’](?=[0-9]{3}))*)([eE][-+]?[0-9]+)?\s*(.*)")
@@ -85,6 +86,8 @@ def parse_value(text: str) -> Value | None:
         number = float(text)
         return Value(number, None if "." in text else number)
     plain = unicodedata.normalize("NFKC", text).strip().strip("\"'").replace("−", "-")
+    if plain == _NOBODY_OR_NOTHING:
+        return None
     state = _STATES.get(plain.lower().replace(" ", "_"))
     if state is not None:
         return Value(state, state)
@@ -108,9 +111,11 @@ def word_value(sensor: str, device_class: str | None, text: str, cells: int = 1)
     cells: how many of the sensor's cells in the upload hold this text.
     """
     text = text.strip()
+    kind = stated_kind(sensor, Series.of((), (), device_class=device_class))
+    if text.strip("\"'") == _NOBODY_OR_NOTHING:
+        return 0.0 if kind in DETECTORS and not sensor.startswith("binary_sensor.") else math.nan
     if sensor.startswith("person."):
         return 0.0  # in some other zone than home
-    kind = stated_kind(sensor, Series.of((), (), device_class=device_class))
     if (sensor.startswith("event.") or kind in DETECTORS) and (moment := _moment(text)) is not None:
         return moment
     if sensor.startswith("device_tracker."):

@@ -21,7 +21,7 @@ class Coding:
 
     events: it never says off, so each "on" is one moment.
     counter: each rise of its value is such a moment, as in a running count or the time of the last event.
-    unavailable_is_off: as with a TV that leaves the network, or a radar that says "none".
+    unavailable_is_off: as with a TV that leaves the network, or a radar that says "None".
     """
 
     threshold: float = 0.0
@@ -79,7 +79,7 @@ def detector_coding(series: Series) -> Coding | None:
         coding = _of_numbers(series)
     if coding is None:
         return None
-    if _rests_unavailable(coding.decode(series)):
+    if is_word(values).any() and _rests_unavailable(series):
         return replace(coding, unavailable_is_off=True)
     return replace(coding, events=_never_says_off(coding.decode(series)))
 
@@ -124,7 +124,7 @@ def _of_words(series: Series) -> Coding | None:
     strange = [state for state in states[is_word(states)].tolist() if state not in on + off]
     if len(states) > _MOST_STATES + len(on):
         return None
-    if strange and not np.isin(states, (0, *off)).any():
+    if strange and not np.isin(states, (0, *off)).any() and not _rests_unavailable(series):
         rest = _resting_state(series)
         off += (rest,) if rest in strange else ()
     if not np.isin(states, (1, *on)).any():
@@ -173,6 +173,8 @@ def _never_says_off(decoded: Series) -> bool:
     return bool(gaps[gaps > 3 * np.median(gaps)].sum() > 0.3 * gaps.sum() and offs <= (gaps > HOUR).sum() // 4)
 
 
-def _rests_unavailable(decoded: Series) -> bool:
-    runs = decoded.changes().values
-    return bool(np.isnan(runs).sum() >= 3 and not (runs == 0).any() and len(sampled(decoded, 1000)) < 700)
+def _rests_unavailable(series: Series) -> bool:
+    """It has no state for nobody, and is unavailable between stays."""
+    runs = series.changes().values
+    has_off = np.isin(runs, (0, *word_codes(keywords.NO_ONE))).any()
+    return bool(np.isnan(runs).sum() >= _ENOUGH_EVENTS and not has_off and len(sampled(series, 1000)) < 700)

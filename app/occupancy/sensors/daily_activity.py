@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from occupancy.readings import DAY, MINUTE, Readings, Series, Times, Values
-from occupancy.sensors.kinds import Kind
+from occupancy.sensors.kinds import DETECTORS, Kind
+from occupancy.sensors.steps import held
 
 _STEP = 15 * MINUTE
 _STEPS_A_DAY = DAY // _STEP
-_ON_WITH_PEOPLE = (Kind.MOTION, Kind.PRESENCE, Kind.PRESSURE_MAT)
 _MOVED_BY_PEOPLE = (Kind.DOOR, Kind.OUTSIDE_DOOR, Kind.CONTACT)
 # Timers and daylight move these too, so they speak only where no other sensor does.
-_SWITCHED = (Kind.POWER, Kind.LIGHT, Kind.MEDIA, Kind.SWITCH, Kind.DEVICE_COUNT)
+_SWITCHED = (Kind.POWER, Kind.LIGHT, Kind.MEDIA, Kind.SWITCH, Kind.DEVICE_COUNT, Kind.PERSON)
 _CO2_DRIFT = 0.15  # by how much of its level CO2 wanders in an empty room
 
 
@@ -26,8 +26,8 @@ def daily_life(readings: Readings, kinds: Mapping[str, Kind], end: int, days: in
     for name, series in readings.items():
         if len(series) and kinds[name] is Kind.CO2:
             rows.append(_breathing(series, edges))
-        elif len(series) and kinds[name] in (*_ON_WITH_PEOPLE, *_MOVED_BY_PEOPLE):
-            rows.append(_stirring(series, edges, kinds[name] in _ON_WITH_PEOPLE))
+        elif len(series) and kinds[name] in (*DETECTORS, *_MOVED_BY_PEOPLE):
+            rows.append(_stirring(series, edges, kinds[name] in DETECTORS))
     rows = rows or [_switching(s, edges) for name, s in readings.items() if len(s) and kinds[name] in _SWITCHED]
     life = np.array(rows).reshape(len(rows), days)
     # Gauges report every day, so where there are some, a day without any reading is a gap in the record.
@@ -53,36 +53,32 @@ def relative_life(life: Values, usual_days: int) -> Values:
 
 def _stirring(series: Series, edges: Times, while_on: bool) -> Values:
     """Quarters of an hour with activity. One a day may be a false trigger."""
-    held = _held(series, edges[:-1])
+    values = held(series, edges[:-1])
     active = _counts(series.times[1:][series.values[1:] > series.values[:-1]], edges) > 0
     if while_on:
-        active |= held > 0
-    return _where_known(np.maximum(active.reshape(-1, _STEPS_A_DAY).sum(axis=1) - 1.0, 0), held)
+        active |= values > 0
+    return _where_known(np.maximum(active.reshape(-1, _STEPS_A_DAY).sum(axis=1) - 1.0, 0), values)
 
 
 def _switching(series: Series, edges: Times) -> Values:
     """Quarters of an hour in which the value doubles."""
     doublings = series.times[1:][series.values[1:] > 2 * np.abs(series.values[:-1])]
     active = _counts(doublings, edges) > 0
-    return _where_known(active.reshape(-1, _STEPS_A_DAY).sum(axis=1), _held(series, edges[:-1]))
+    return _where_known(active.reshape(-1, _STEPS_A_DAY).sum(axis=1), held(series, edges[:-1]))
 
 
 def _breathing(series: Series, edges: Times) -> Values:
     """The day's greatest rise, as a ratio, so that a sensor's calibration hardly matters."""
-    held = _held(series, edges[:-1])
-    levels = np.log(np.maximum(held, 1e-9)).reshape(-1, _STEPS_A_DAY)
+    values = held(series, edges[:-1])
+    levels = np.log(np.maximum(values, 1e-9)).reshape(-1, _STEPS_A_DAY)
     rises = np.fmax.reduce(levels - np.fmin.accumulate(levels, axis=1), axis=1)
     reported = _counts(series.times, edges[::_STEPS_A_DAY]) > 0
-    return _where_known(np.where(reported, np.maximum(rises - _CO2_DRIFT, 0), np.nan), held)
-
-
-def _held(series: Series, times: Times) -> Values:
-    return np.append(np.nan, series.values)[np.searchsorted(series.times, times, side="right")]
+    return _where_known(np.where(reported, np.maximum(rises - _CO2_DRIFT, 0), np.nan), values)
 
 
 def _counts(times: Times, edges: Times) -> Times:
     return np.diff(np.searchsorted(times, edges, side="right"))
 
 
-def _where_known(life: Values, held: Values) -> Values:
-    return np.where(np.isfinite(held).reshape(-1, _STEPS_A_DAY).mean(axis=1) > 0.5, life, np.nan)
+def _where_known(life: Values, values: Values) -> Values:
+    return np.where(np.isfinite(values).reshape(-1, _STEPS_A_DAY).mean(axis=1) > 0.5, life, np.nan)

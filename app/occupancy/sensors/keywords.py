@@ -139,7 +139,8 @@ OTHER_ROOMS = "kitchen *bath* toilet wc garage kuche kueche bad cuisine keuken b
 SOMEONE = (
     "presence moving move movement moved still static stationary motionless peaceful small large medium micro "
     "breathing someone somebody person human enter approach motion_detected presence_detected in_bed asleep "
-    "awake sleeping motion_detection alarm triggered occupancy belegt anwesend bewegung"
+    "awake sleeping motion_detection alarm triggered occupancy belegt anwesend bewegung "
+    "small_move large_move breathe near far pir"
 )
 NO_ONE = (
     "nobody no_one noone no_presence no_movement not_present not_occupied absence leave out_of_bed not_in_bed normal "

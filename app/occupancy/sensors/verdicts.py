@@ -6,7 +6,7 @@ A name only proposes a kind. The values must behave like it, and where the name 
 from collections.abc import Collection
 
 from occupancy.sensors.judging.alone import judge_alone
-from occupancy.sensors.judging.detectors import as_radar, camera_person, judge_detector, judge_nameless
+from occupancy.sensors.judging.detectors import as_radar, as_reversed, camera_person, judge_detector, judge_nameless
 from occupancy.sensors.judging.mats import as_mat
 from occupancy.sensors.judging.namesakes import objection
 from occupancy.sensors.judging.room import Room
@@ -23,7 +23,7 @@ def judge_sensors(space: SpaceSensors, timezone: str = "UTC", rooms: Collection[
     places = [word_code(name) for name in (space.name, *rooms)]
     alone = {name: judge_alone(name, series, space.kinds.get(name), places) for name, series in readings.items()}
     room = Room(space, readings, alone, timezone)
-    return {name: as_mat(room, name) or _in_room(room, name) for name in readings}
+    return {name: as_mat(room, name) or as_reversed(room, name) or _in_room(room, name) for name in readings}
 
 
 def _in_room(room: Room, name: str) -> Verdict:

@@ -28,8 +28,6 @@ def judge_detector(room: Room, name: str, verdict: Verdict) -> Verdict:
             return verdict  # a level of activity, such as an hourly count
         return left_out("It is named after a detector, but its values are not those of one.")
     behaviour, main = room.behaviours[name], room.main_sensor(name)
-    if verdict.kind is not Kind.PRESSURE_MAT and not main and _is_reversed(room, name):
-        return replace(verdict, coding=verdict.coding.reversed())
     if name not in room.sure and (objection := _objection(room, name, main)):
         return left_out(objection)
     if verdict.kind is Kind.MOTION and may_be_radar(name) and behaviour.stays_on:
@@ -62,6 +60,15 @@ def as_radar(room: Room, name: str) -> Verdict | None:
     return Verdict(Kind.PRESENCE, Coding()) if (found.is_close if found else in_room) else None
 
 
+def as_reversed(room: Room, name: str) -> Verdict | None:
+    """If it is off while it sees someone, as a detector for a burglar alarm is."""
+    verdict = room.alone[name]
+    if verdict.kind not in (Kind.MOTION, Kind.PRESENCE) or not verdict.coding or not _is_reversed(room, name):
+        return None
+    own = name in room.chosen or not room.main_sensor(name)
+    return replace(verdict, coding=verdict.coding.reversed()) if own else None
+
+
 def camera_person(room: Room, name: str) -> str | None:
     """If this is a camera's motion, which includes shadows, or one of its kinds of object: its entity for people."""
     if room.alone[name].kind not in (*DETECTORS, Kind.DEVICE_COUNT, Kind.UNKNOWN):
@@ -78,7 +85,6 @@ def camera_person(room: Room, name: str) -> str | None:
 
 
 def _is_reversed(room: Room, name: str) -> bool:
-    """It is off while it sees someone, as a detector for a burglar alarm is."""
     behaviour = room.behaviours[name]
     if behaviour.span < DAY or behaviour.share < 0.5 or not room.is_plain(name):
         return False
