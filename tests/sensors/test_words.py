@@ -3,6 +3,7 @@ import pytest
 
 from occupancy.errors import InvalidInputError
 from occupancy.formats.values import read_value, word_value
+from occupancy.formats.zigbee2mqtt import read_payload
 from occupancy.sensors.names import is_for_rest, is_for_sleep, is_passage
 from occupancy.sensors.words import is_word, word_code
 
@@ -49,6 +50,12 @@ def test_a_word_that_a_sensor_keeps_using_is_no_slip():
 def test_none_is_nobody_to_a_radar_and_no_reading_to_anything_else():
     assert read_value("none", "presence_state") == (0, None)
     assert np.isnan([read_value("None", "presence_state")[0], read_value("none", "co2")[0]]).all()
+
+
+@pytest.mark.parametrize(("word", "value"), [("none", 0), ("small_move", word_code("small_move"))])
+def test_a_zigbee_radars_words_are_kept_and_its_settings_are_not(word, value):
+    readings = read_payload("den_radar", {"presence_state": word, "scene": "medium", "alarm": "none"}, 0)
+    assert {name: series.values.tolist() for name, series in readings.items()} == {"den_radar_presence_state": [value]}
 
 
 def test_an_event_is_its_time():

@@ -1,5 +1,6 @@
 """Zigbee2MQTT's payloads: one flat object for each device, with no units and usually no time."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from occupancy.formats.options import ReadOptions
 from occupancy.formats.points import Point, read_points
 from occupancy.formats.records import Record
 from occupancy.formats.upload import Upload
-from occupancy.formats.values import parse_value
+from occupancy.formats.values import parse_value, word_value
 from occupancy.readings import Readings
 
 # key: (unit, device class). `illuminance` has no unit, as before version 2 it was a raw count on some devices.
@@ -130,11 +131,17 @@ def _time(message: Record) -> object:
     return next((cell for key, cell in fields.items() if has_role(key, Role.TIME)), fields.get("last_seen") or "")
 
 
+def _is_state(key: str, text: str) -> bool:
+    """Some radars say what they see in words."""
+    word = word_value(key, None, text)
+    return bool(parse_value(text)) or (word is not None and not math.isnan(word))
+
+
 def _points(device: str, payload: Record, at: object) -> Iterator[Point]:
     for key, value in payload.items():
         if isinstance(value, dict | list) or _HOUSEKEEPING.search(key) or (key != "state" and role_of(key)):
             continue
-        if key not in _MEASURES and (value is None or (isinstance(value, str) and not parse_value(value))):
+        if key not in _MEASURES and (value is None or (isinstance(value, str) and not _is_state(key, value))):
             continue  # a setting
         if key == "contact" and value in (True, False, "true", "false"):
             value = value in (False, "false")  # contact means closed

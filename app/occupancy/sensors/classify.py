@@ -18,14 +18,6 @@ _SLEEPING = f"{keywords.SLEEP} sleep*"
 _AFTER_KIND = " ".join((keywords.FILLERS, keywords.SLEEP, keywords.REST, keywords.PASSAGE, keywords.OTHER_ROOMS))
 
 
-def sensor_kind(name: str, series: Series) -> Kind:
-    """As `kind_by_values`, in the kinds that the estimator of single rooms knows."""
-    kind = kind_by_values(name, series)
-    if kind in (Kind.ROOM_TRACKER, Kind.VACUUM, Kind.HEARTBEAT) or is_word(series.values).any():
-        return Kind.IGNORED
-    return Kind.DEVICE_COUNT if kind is Kind.PERSON else kind
-
-
 def kind_by_values(name: str, series: Series) -> Kind:
     """The device class is believed first, then the unit, the name, and last the shape of the values."""
     kind = stated_kind(name, series)
