@@ -11,6 +11,7 @@ from occupancy.errors import UnavailableError
 from occupancy.hubs.configured import current_links, store_configured_links
 from occupancy.hubs.connection import Duty, Ending
 from occupancy.spaces.inference.changes import Changes
+from occupancy.spaces.linking.latest import end_heartbeat
 from occupancy.spaces.linking.links import Linked, store_status
 from occupancy.spaces.service import Service
 from occupancy.store.links import Hub, Link
@@ -81,6 +82,8 @@ class Linker:
             del self._duties[kind]
             if plan is not None:
                 await duty.let_go([old for old in duty.feeds if all(old.id != feed.id for feed in feeds)])
+                unfed = {old.space for old in duty.feeds} - {feed.space for _, fed in plan.values() for feed in fed}
+                await asyncio.to_thread(end_heartbeat, self._service, unfed)
         for kind, (link, feeds) in wanted.items():
             if kind not in self._duties:
                 duty = self._duties[kind] = kind(self._service, self._changes, link, feeds)

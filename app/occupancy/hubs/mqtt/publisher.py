@@ -1,7 +1,9 @@
 """Publish each space's entities as retained topics, and carry out the commands that come back."""
 
 import asyncio
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+
+import aiomqtt
 
 from occupancy.errors import OccupancyError
 from occupancy.hubs.commands import carry_out
@@ -26,9 +28,9 @@ class Publisher(Duty):
             self.report()
             try:
                 await until_one_ends(self._obey(), self._publish_changes())
-            except asyncio.CancelledError:
-                await self._take_leave()
-                raise
+            finally:
+                with suppress(aiomqtt.MqttError):  # the connection is lost, so the broker sends the will
+                    await self._take_leave()
 
     async def _publish_changes(self) -> None:
         for space, slug in (await asyncio.to_thread(slugs_of_deleted_spaces, self.service)).items():
