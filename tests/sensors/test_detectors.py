@@ -63,6 +63,7 @@ DETECTORS = {
     "None for nobody": ("study_presence_state", switched(STAYS, "presence", "None"), STAYS, "presence"),
     "foreign words": ("sensor.study_presence", switched(STAYS, "Obsazeno", "Volno"), STAYS, "presence"),
     "a radar called occupancy": ("study_occupancy", switched(STAYS, device_class="motion"), STAYS, "presence"),
+    "a PIR called presence": ("study_presence", switched(MOVES), MOVES, "motion"),
     "a PIR called occupancy": ("study_occupancy", switched(MOVES, device_class="occupancy"), MOVES, "motion"),
     "a radar of the class presence": (
         "binary_sensor.study_presence",

@@ -98,6 +98,26 @@ def test_a_devices_own_wifi_is_no_phone(other):
     assert not proves(room({f"den_wifi_{other}": OTHERS[other]})[0], f"den_wifi_{other}")
 
 
+@pytest.mark.parametrize("device", ["den_motion_sensor", "den"])
+def test_what_a_device_only_repeats_in_its_detectors_messages_is_no_event(device):
+    motion = switched(MOVES)
+    along = {
+        "led": np.ones(len(motion)),
+        "period": np.full(len(motion), 30),
+        "hell": stays(((7, 19),)).cover(motion.times),
+    }
+    readings = {f"{device}_{name}": Series.of(motion.times, values) for name, values in along.items()}
+    channels = room(readings | {f"{device}_occupancy": motion})[0]
+    assert [name for name in channels if proves(channels, name)] == [f"{device}_occupancy"]
+
+
+@pytest.mark.parametrize(
+    ("person", "motion"), [("cam_person", "cam_motion"), ("cam_person_detected", "cam_motion_detected")]
+)
+def test_a_cameras_motion_gives_way_to_its_person_under_other_makers_names(person, motion):
+    assert list(room({person: switched(STAYS), motion: switched(both(MOVES, SHADOWS))})[0]) == [person]
+
+
 def test_a_new_devices_other_entities_wait_until_they_have_shown_what_they_are():
     on = Series.of([START], [1])
     assert list(room({"den_motion": on, "den_motion_status": on})[0]) == ["den_motion"]
@@ -123,7 +143,7 @@ def test_of_a_camera_only_its_person_counts():
         "binary_sensor.den_cam_motion": switched(both(MOVES, SHADOWS), device_class="motion"),
         "binary_sensor.den_motion": switched(MOVES),
     }
-    assert room(readings)[0].keys() == {"binary_sensor.den_cam_person_occupancy", "binary_sensor.den_motion"}
+    assert room(readings)[0].keys() == {name for name in readings if "person" in name} | {"binary_sensor.den_motion"}
 
 
 def test_a_camera_that_is_named_as_its_room_does_not_silence_the_rooms_other_detectors():

@@ -106,6 +106,18 @@ def test_a_plug_that_is_switched_off_or_gets_a_heater_is_read_as_it_is(watts):
     assert at(channel("power", POWER).clean(then(POWER, (0, watts))), END) == [watts]
 
 
+@pytest.mark.parametrize("factor", [1e-3, 1e3])
+def test_a_meter_keeps_its_scale_too(factor):
+    total = POWER.values.cumsum()
+    series = Series(POWER.times, total * np.where(POWER.times < START + 9 * DAY, 1, factor))
+    np.testing.assert_allclose(channel("energy", series).clean(series).values, total)
+
+
+def test_a_meter_that_is_reset_each_day_is_read_as_it_is():
+    series = Series(POWER.times, POWER.values.reshape(14, -1).cumsum(axis=1).ravel())
+    np.testing.assert_array_equal(channel("energy", series).clean(series).values, series.values)
+
+
 def test_units_are_converted():
     series = Series.of([START, END], [90, 0.09], ((START, "W"), (END, "kW")))
     assert at(channel("x", until(series, START)).clean(series), START, END) == [90, 90]

@@ -73,7 +73,7 @@ WORDS = {
     Kind.MOTION: "motion* pir* movement* *bewegung* mouvement* *beweging* movimiento movimento bevaegelse rorelse "
     "bevegelse occupancy",
     Kind.PRESENCE: "presence mmwave radar ld24* fp1* fp2 fp300 *prasenz* *praesenz* anwesenheit aanwezig* presencia "
-    "presenza presenca narvaro tilstede* occupied",
+    "presenza presenca narvaro tilstede* occupied (?:person|human)(?=_(?:detected_)?$)",
     Kind.PRESSURE_MAT: "mat mats *matte pressure_mat bed_pressure seat_pressure bed_occupancy bed_sensor in_bed",
     Kind.DEVICE_COUNT: "wifi* wi_fi wlan devices clients phones bluetooth ble gerate appareils people persons "
     "person_count",

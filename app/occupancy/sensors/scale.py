@@ -51,11 +51,20 @@ def learn_scale(kind: Kind, series: Series) -> Scale:
     positive = series.take(series.values > 0)
     if kind not in _PREFIXED or len(positive) < 2 * _ENOUGH:
         return Scale()
-    changed_at, factor = _change(positive)
+    changed_at, factor = _change_of_meter(positive) if kind is Kind.ENERGY else _change(positive)
     if kind is not Kind.POWER:
         return Scale(changed_at, factor)
     standby, peak = np.quantile(positive.values * Scale(changed_at, factor).factors(positive), [0.1, 0.99])
     return Scale(changed_at, factor, float(standby), float(peak))
+
+
+def _change_of_meter(positive: Series) -> tuple[int | None, float]:
+    """Its total jumps, and unlike after a reset, it then counts in steps of another size."""
+    steps = Series(positive.times[1:], np.diff(positive.values))
+    steps = steps.take(steps.values > 0)
+    about, factor = _change(steps) if len(steps) >= 2 * _ENOUGH else (None, 1.0)
+    jumps = positive.times[1:][np.abs(np.diff(np.log10(positive.values)) + np.log10(factor)) < 0.3]
+    return (int(jumps[np.abs(jumps - about).argmin()]), factor) if about and len(jumps) else (None, 1.0)
 
 
 def _change(positive: Series) -> tuple[int | None, float]:

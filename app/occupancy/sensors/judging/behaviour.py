@@ -8,7 +8,7 @@ import numpy as np
 
 from occupancy.readings import DAY, HOUR, MINUTE, Series, Times
 from occupancy.sensors.kinds import Kind
-from occupancy.sensors.limits import sticks
+from occupancy.sensors.limits import ENOUGH_SPELLS, sticks
 from occupancy.sensors.steps import even_times, held, sampled, spells_on
 
 
@@ -56,6 +56,15 @@ class Behaviour:
     @property
     def is_slow(self) -> bool:
         return bool(len(self.lengths) and np.median(self.lengths) > 10 * MINUTE)
+
+
+def sees_only_movement(states: Series, end: int) -> bool:
+    """It is hardly ever on for long, and mostly comes back within minutes, so its "off" is no sign of leaving."""
+    spells = spells_on(states, end)
+    lengths, pauses = spells.lengths, spells.starts[1:] - spells.ends[:-1]
+    if len(lengths) < ENOUGH_SPELLS:
+        return False
+    return bool(lengths[lengths > 10 * MINUTE].sum() < 0.1 * lengths.sum() and np.median(pauses) < 10 * MINUTE)
 
 
 def off_at_night(states: Series, timezone: str) -> bool:

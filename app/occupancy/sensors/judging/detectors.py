@@ -8,8 +8,8 @@ from occupancy.readings import DAY
 from occupancy.sensors import keywords
 from occupancy.sensors.classify import may_be_radar
 from occupancy.sensors.coding import Coding, is_on_off
-from occupancy.sensors.judging.agreement import agreement, agrees
-from occupancy.sensors.judging.behaviour import Behaviour
+from occupancy.sensors.judging.agreement import agreement
+from occupancy.sensors.judging.behaviour import Behaviour, sees_only_movement
 from occupancy.sensors.judging.room import Room
 from occupancy.sensors.judging.verdict import Verdict, left_out
 from occupancy.sensors.kinds import DETECTORS, OF_PEOPLE, Kind
@@ -17,6 +17,9 @@ from occupancy.sensors.names import own_name, plain, says, split_at
 from occupancy.sensors.steps import opposite
 
 _NO_THING = f"{keywords.DETECTOR} {keywords.SEATS} sensor"
+_DAY_OR_NIGHT = "It is on for about half of every day, as a flag for day or night is."
+_NEARLY_ALWAYS = "It is on nearly all the time, as a device's status or setting is."
+_FOLLOWS = 0.75
 _WHOLE_HOME = 4  # so many nameless sensors are spread over several rooms
 
 
@@ -32,6 +35,8 @@ def judge_detector(room: Room, name: str, verdict: Verdict) -> Verdict:
         return left_out(objection)
     if verdict.kind is Kind.MOTION and may_be_radar(name) and behaviour.stays_on:
         return replace(verdict, kind=Kind.PRESENCE)
+    if verdict.kind is Kind.PRESENCE and sees_only_movement(room.states[name], room.end):
+        return replace(verdict, kind=Kind.MOTION)
     return verdict
 
 
@@ -41,8 +46,10 @@ def judge_nameless(room: Room, name: str, verdict: Verdict) -> Verdict:
     nameless = len(room.states.keys() & room.of_kinds([Kind.UNKNOWN]))
     if found and found.changes < 0.15 and nameless < _WHOLE_HOME:
         return left_out("Its name says nothing known, and it changes with no regard to the room's detectors.")
-    if behaviour.rests_on and len(behaviour.lengths) >= 3:
-        return replace(verdict, kind=Kind.CONTACT)
+    if found and found.on < _FOLLOWS and behaviour.follows_the_day:
+        return left_out(_DAY_OR_NIGHT)
+    if behaviour.rests_on:
+        return replace(verdict, kind=Kind.CONTACT) if len(behaviour.lengths) >= 3 else left_out(_NEARLY_ALWAYS)
     if len(room.of_kinds(OF_PEOPLE)) >= nameless and (behaviour.is_slow or len(behaviour.lengths) < 3):
         return Verdict(Kind.SWITCH) if is_on_off(room.readings[name]) else replace(verdict, kind=Kind.PRESENCE)
     if behaviour.rests_either_way:
@@ -79,7 +86,7 @@ def camera_person(room: Room, name: str) -> str | None:
         if camera and name != other and own_name(name).startswith(camera + "_"):
             *thing, last = own_name(name).removeprefix(camera).strip("_").split("_")
             of_thing = last in (suffix.strip("_"), "count") and not says("_".join(thing), _NO_THING)
-            if of_thing if thing else last == "motion":
+            if (of_thing and thing) or [*thing, last] in (["motion"], ["motion", "detected"]):
                 return other
     return None
 
@@ -98,15 +105,18 @@ def _objection(room: Room, name: str, main: str | None) -> str | None:
     behaviour, vouched = room.behaviours[name], room.is_vouched_for(name)
     if behaviour.rests_on:
         only_stuck = vouched and not main and room.is_plain(name)
-        return None if only_stuck else "It is on nearly all the time, as a device's status or setting is."
+        return None if only_stuck else _NEARLY_ALWAYS
     witnesses = room.witnesses(name) or ([room.states[main]] if main else [])
     is_mat = room.alone[name].kind is Kind.PRESSURE_MAT  # a sleeper hardly stirs the room's other detectors
-    if agrees(room.states[name], witnesses) or (is_mat and vouched):
+    found = agreement(room.states[name], witnesses)
+    # A flag that is only sent along with a detector's messages changes in step with it, but stays on in between.
+    suspect = main or behaviour.follows_the_day
+    if (found and found.is_close and (found.on > _FOLLOWS or not suspect)) or (is_mat and vouched):
         return None
     if main:
         return f"It seems to belong to the same device as {main!r}, and is not seen to follow it."
     if behaviour.follows_the_day:
-        return "It is on for about half of every day, as a flag for day or night is."
+        return _DAY_OR_NIGHT
     if behaviour.span >= DAY and behaviour.share > (0.35 if witnesses and not is_mat else 0.5):
         return "It is on for much of the time, and nothing else shows that people are there then."
     return None

@@ -1,10 +1,11 @@
 """A space's sensors side by side: which of them can be relied on, and which belong to one device."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
-from occupancy.readings import Readings, Series
+from occupancy.readings import SECOND, Readings, Series
 from occupancy.sensors.classify import device_name, is_vouched_for
 from occupancy.sensors.judging.behaviour import Behaviour
 from occupancy.sensors.judging.verdict import SpaceSensors, Verdict
@@ -18,9 +19,12 @@ class Room:
 
     def __init__(self, space: SpaceSensors, readings: Readings, alone: dict[str, Verdict], timezone: str) -> None:
         self.name, self.chosen, self.timezone = space.name, space.kinds, timezone
-        self.readings, self.alone = readings, alone
+        self.readings, self.alone = readings, dict(alone)
+        for name, verdict in alone.items():
+            if verdict.coding and verdict.coding.events and not self.is_vouched_for(name) and self._is_sent_along(name):
+                self.alone[name] = replace(verdict, coding=replace(verdict.coding, events=False))
         self.end = max((int(series.times[-1]) for series in readings.values() if len(series)), default=0)
-        self.states = {name: verdict.read(readings[name]) for name, verdict in alone.items() if verdict.coding}
+        self.states = {name: verdict.read(readings[name]) for name, verdict in self.alone.items() if verdict.coding}
         self.behaviours = {name: Behaviour.of(states, self.end) for name, states in self.states.items()}
         self.sure = [name for name in self.of_kinds(DETECTORS) if name in self.states and self._is_sure(name)]
 
@@ -51,6 +55,12 @@ class Room:
             if shared or (own.startswith(theirs) and (own != theirs or name not in self.states)):
                 return other
         return None
+
+    def _is_sent_along(self, name: str) -> bool:
+        """With another sensor's readings, as a device repeats all its settings in every message. That is no event."""
+        seconds = self.readings[name].times // SECOND
+        others = (series.times // SECOND for other, series in self.readings.items() if other != name)
+        return any(np.isin(seconds, theirs).mean() > 0.5 for theirs in others)
 
     def _is_sure(self, name: str) -> bool:
         trusted = self.is_vouched_for(name) and self.is_plain(name) and not self.behaviours[name].rests_on
