@@ -2,7 +2,7 @@ import orjson
 import pytest
 
 from occupancy.formats import ReadOptions
-from occupancy.readings import HOUR, iso_time, iso_times
+from occupancy.readings import HOUR, MINUTE, iso_time, iso_times
 from occupancy.spaces.inference import batch
 from tests.support.rooms import END, as_csv, room
 
@@ -24,7 +24,7 @@ def test_encoding_each_answer_once_changes_no_row(office, service, monkeypatch, 
 
 def test_rows_with_unreadable_times_keep_their_places_across_pieces(office, monkeypatch):
     monkeypatch.setattr(batch, "PIECE_ROWS", 4)
-    times = [None if row in (5, 8, 9, 10, 11) else iso_time(END + row * HOUR) for row in range(60)]
+    times = [None if row in (5, 8, 9, 10, 11) else iso_time(END + row * MINUTE) for row in range(60)]
     body = "timestamp,motion\n" + "".join(f"{at or 'soon'},on\n" for at in times)
     rows = office.post("/predict?space=office", content=body).json()["predictions"]
     assert [row["at"] for row in rows] == times

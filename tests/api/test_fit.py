@@ -19,7 +19,7 @@ def components(api, space):
 def test_an_upload_becomes_a_served_version(api):
     queued = api.post("/fit?space=office", content=as_csv(room().readings))
     assert (queued.status_code, queued.json()["status"]) == (202, "queued")
-    assert api.predict(co2=900)["occupied"] is None
+    assert api.predict(co2=900)["model_version"] is None
     api.run_jobs()
     job = api.get(queued.headers["location"]).json()
     assert (job["status"], job["progress"], job["model_version"], job["error"]) == ("succeeded", 1, 1, None)
@@ -30,17 +30,23 @@ def test_an_upload_becomes_a_served_version(api):
 @pytest.mark.both_databases
 def test_overlapping_pieces_in_any_order_give_the_model_of_one_upload(office):
     for first, last in [(4, 1), (8, 5), (2, 0), (6, 3)]:
-        office.post("/fit?space=pieces", content=as_csv(room().readings, END - first * DAY, END - last * DAY))
+        office.post("/fit?space=study", content=as_csv(room().readings, END - first * DAY, END - last * DAY))
     office.run_jobs()
-    assert office.get("/spaces/pieces").json()["readings"] == office.get("/spaces/office").json()["readings"]
-    assert components(office, "pieces") == components(office, "office")
+    assert office.get("/spaces/study").json()["readings"] == office.get("/spaces/office").json()["readings"]
+    assert components(office, "study") == components(office, "office")  # both names hint at the same use
 
 
 def test_too_little_data_is_kept_and_the_job_says_so(api):
-    job = api.fit(TWO_ROWS)
+    job = api.fit(b"timestamp,co2\n2026-01-05T10:00:00Z,600\n2026-01-05T10:01:00Z,612\n")
     assert job["status"] == "failed"
     assert "more" in job["error"]
-    assert api.get("/spaces/office").json()["readings"] == 4
+    assert api.get("/spaces/office").json()["readings"] == 2
+
+
+def test_a_first_fit_on_two_rows_of_motion_succeeds_and_says_that_it_is_learning(api):
+    job = api.fit(TWO_ROWS)
+    assert (job["status"], [flag["code"] for flag in job["flags"]]) == ("succeeded", ["learning"])
+    assert api.predict(motion="on")["occupied"] is True
 
 
 def test_the_report_counts_new_repeated_changed_and_skipped(api):

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from occupancy.readings import HOUR, iso_time, now
+from occupancy.readings import HOUR, MINUTE, iso_time, now
 from tests.support.rooms import END
 
 
@@ -16,9 +16,20 @@ def test_a_reading_without_a_time_is_now_and_turns_the_room_on(office):
 def test_readings_for_a_new_space_are_kept(api):
     answer = api.post("/readings?space=new", json={"co2": 500}).json()
     assert answer["occupied"] is None
-    assert "/fit" in answer["reason"]
-    assert "keep sending readings" in answer["reason"]
+    assert "6 hours" in answer["reason"]
     assert api.get("/spaces/new").json()["readings"] == 1
+
+
+@pytest.mark.parametrize("parent", [{}, {"parent": "flat"}], ids=["alone", "in a home"])
+def test_a_new_space_answers_from_its_first_reading(api, parent):
+    def send(minute, state):
+        reading = {"timestamp": iso_time(END + minute * MINUTE), "motion": state}
+        api.post("/readings", params={"space": "new", **parent}, json=reading)
+        return api.predict("new", at=reading["timestamp"])
+
+    answers = [send(0, "off"), send(1, "on"), send(2, "off"), api.predict("new", at=iso_time(END + 2 * HOUR))]
+    assert [answer["occupied"] for answer in answers] == [False, True, True, False]
+    assert all((answer["model_version"], answer["flags"]) == (None, ["learning"]) for answer in answers)
 
 
 @pytest.mark.both_databases

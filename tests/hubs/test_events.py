@@ -29,7 +29,7 @@ def test_a_stream_gives_the_present_answer_and_then_only_changes(server):
         events = events_of(response)
         assert next(events)[1]["occupied"] is None
         server.http.post("/fit", params={"space": name}, content=history).raise_for_status()
-        kind, first = next(events)
+        kind, first = next(event for event in events if event[1]["model_version"])  # priors may answer before it
         assert (kind, first["space"], first["occupied"]) == ("prediction", name, False)
         assert first["since"] < iso_time(now() - HOUR)  # from history, though the model is new
 
@@ -49,7 +49,7 @@ def test_a_stream_of_all_spaces_takes_in_new_ones_and_ends_with_its_key(server):
         events = events_of(response)
         server.http.post("/readings?space=Shed", json={"motion": "on"}).raise_for_status()
         _, answer = next(events)
-        assert (answer["space"], answer["occupied"]) == ("Shed", None)
+        assert (answer["space"], answer["occupied"]) == ("Shed", True)
         server.http.delete("/keys/panel").raise_for_status()
         assert list(events) == []
 

@@ -118,7 +118,7 @@ def test_a_damaged_archive_names_the_cause_and_stores_nothing(settled):
         (manifest(lambda x: x["space"].update(timezone="Mars/Olympus")), "timezone"),
         (manifest(lambda x: x["sensors"].append(x["sensors"][0])), "twice"),
         (manifest(lambda x: x["sensors"][0].update(readings=2**30)), "readings of co2"),
-        (edited(good, "models/1.json", lambda model: model.pop("mixture")), "version 1"),
+        (edited(good, "models/1.json", lambda model: model.pop("parameters")), "version 1"),
     ]:
         answer = settled.post("/spaces/copy/import", content=body)
         assert (answer.is_client_error, cause in answer.json()["detail"]) == (True, True), answer.text

@@ -24,7 +24,7 @@ from occupancy.store.sensors import Sensor, load_sensors
 from occupancy.store.snapshot import copy_readings, empty_snapshot
 from occupancy.store.vectors import load_vectors
 
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 10_000
 
 
 @prepared
