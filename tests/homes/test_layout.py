@@ -112,8 +112,8 @@ def test_a_file_takes_no_room_from_another_home(flat):
 
 def test_live_readings_may_name_their_room(flat):
     before = space(flat, "kitchen")["readings"]
-    row = b"room,binary_sensor.kitchen_motion\nkitchen,on\n"
-    assert flat.post("/readings?space=flat", content=row).json()["occupied"] is True
+    row = {"room": "kitchen", "binary_sensor.kitchen_motion": "on"}
+    assert flat.post("/readings?space=flat", json=row).json()["occupied"] is True
     assert space(flat, "kitchen")["readings"] == before + 1
 
 
@@ -135,13 +135,24 @@ def test_a_room_that_joins_and_leaves_has_its_own_versions_and_pin_again(api):
 
 def test_a_change_of_rooms_trains_the_home_once(flat, service):
     flat.post("/readings?space=study&parent=flat", content=history("kitchen"))
-    assert flat.predict("study")["model_version"] is None
+    newcomer = flat.predict("study", **{"binary_sensor.kitchen_motion": "on"})
+    assert (newcomer["model_version"], newcomer["occupied"], newcomer["flags"]) == (None, True, ["learning"])
     assert flat.predict("kitchen")["model_version"] == 1
     for _ in range(2):
         run_upkeep(service)
         flat.run_jobs()
     assert [job["trigger"] for job in flat.get("/jobs?space=study").json()["jobs"]] == ["rooms", "upload"]
     assert flat.predict("study")["model_version"] == flat.predict("flat")["model_version"] == 2
+
+
+def test_somebody_in_a_room_that_a_pinned_version_does_not_know_is_at_home(flat):
+    flat.post("/spaces/flat/models/1/pin")
+    assert send(flat, "study", parent="flat").json()["occupied"] is True
+    home = flat.predict("flat")
+    assert (home["occupied"], home["model_version"]) == (True, None)
+    assert {room["space"]: room["model_version"] for room in home["rooms"]} == dict.fromkeys(run().rooms, 1) | {
+        "study": None
+    }
 
 
 def test_a_version_does_not_speak_for_a_floor_whose_rooms_have_changed(flat):

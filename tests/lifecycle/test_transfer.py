@@ -50,23 +50,24 @@ def test_a_space_comes_through_whole(settled):
     api.post("/spaces/office/models/2/pin")
     api.post("/readings?space=office", json={"timestamp": iso_time(day(14.001)), "co2": 612.25, "motion": "on"})
 
-    imported = api.post("/spaces/copy/import", content=export(api))
+    # A training takes hints from the name, and this one hints at the same use.
+    imported = api.post("/spaces/study/import", content=export(api))
     assert imported.status_code == 201, imported.text
     own = {"name": None, "created_at": None}
     assert imported.json() | own == space(api) | own
-    assert versions(api, "copy") == versions(api)
-    assert stored(api, "copy") == stored(api)
-    assert api.get("/spaces/copy/labels.csv").text == api.get("/spaces/office/labels.csv").text
-    assert answers(api, "copy") == answers(api)
+    assert versions(api, "study") == versions(api)
+    assert stored(api, "study") == stored(api)
+    assert api.get("/spaces/study/labels.csv").text == api.get("/spaces/office/labels.csv").text
+    assert answers(api, "study") == answers(api)
     at = iso_time(day(14.002))
-    assert api.predict("copy", at=at) == api.predict(at=at) | {"space": "copy"}
-    assert parts(edited(export(api, "copy"), "space.json", lambda x: x.pop("name"))) == parts(
+    assert api.predict("study", at=at) == api.predict(at=at) | {"space": "study"}
+    assert parts(edited(export(api, "study"), "space.json", lambda x: x.pop("name"))) == parts(
         edited(export(api), "space.json", lambda x: x.pop("name"))
     )
-    for name in ("office", "copy"):
+    for name in ("office", "study"):
         api.delete(f"/spaces/{name}/pin")
         assert api.fit(days(usual(), 14, 16), name)["model_version"] == 4
-    assert answers(api, "copy") == answers(api)
+    assert answers(api, "study") == answers(api)
 
 
 def test_a_space_without_a_model_comes_through(api):

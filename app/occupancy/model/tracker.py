@@ -43,7 +43,14 @@ class Tracker:
 
     def predict(self, key: str, at: int, overlay: dict[str, float] | None = None, explain: bool = False) -> Row:
         """`overlay` holds readings of that space, taken at `at`, which are not kept."""
-        return self._answer([key], at, overlay or {}, explain)[0][key].rows()[0]
+        return self.predict_all([key], at, overlay, explain)[0]
+
+    def predict_all(
+        self, keys: list[str], at: int, overlay: dict[str, float] | None = None, explain: bool = False
+    ) -> list[Row]:
+        """In one pass. `overlay` is the first key's."""
+        said, _ = self._answer(keys, at, overlay or {}, explain)
+        return [said[key].rows()[0] for key in keys]
 
     def forecast(self, key: str, at: int, hours: float, step_minutes: int) -> Forecast:
         model, times = self._model, at + np.arange(1, int(hours * 60 // step_minutes) + 1) * step_minutes * MINUTE

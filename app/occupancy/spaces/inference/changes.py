@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from occupancy.errors import NotFoundError, UnavailableError
+from occupancy.spaces.inference.live_home import LiveHome
 from occupancy.spaces.inference.onsets import Onsets
 from occupancy.spaces.inference.predictions import STATES, Question, Row, predict_from_memory, predict_one
 from occupancy.spaces.service import Service
@@ -20,8 +21,8 @@ Batch: TypeAlias = dict[str, Row | None]
 DRIFT_SECONDS = 30
 PROBABILITY_STEP = 0.05
 _SWEEP_SECONDS = 2
-_SWEEP_CPU_SHARE = 0.005
-_PLAIN, _EXPLAINED = Question(rooms=False), Question(explain=True, rooms=False)
+_SWEEP_CPU_SHARE = 0.05
+_EXPLAINED = Question(explain=True, rooms=False)
 log = logging.getLogger(__name__)
 
 
@@ -163,9 +164,9 @@ class Changes:
                 names.update(await asyncio.to_thread(self._stored_names))
         except UnavailableError:
             served = set()
-        for name in sorted(names):
+        while names:
             await self._evaluate_touched()
-            cost += await self._evaluate(name)
+            cost += await self._evaluate_next(names)
             await asyncio.sleep(0)
         for watcher in served:
             if not watcher.has_all:
@@ -181,23 +182,33 @@ class Changes:
 
     async def _evaluate_touched(self) -> None:
         while self._touched:
-            await self._evaluate(self._touched.pop())
+            await self._evaluate_next(self._touched)
 
-    async def _evaluate(self, name: str) -> float:
-        """Returns the CPU seconds that the next sweep will spend on this space again."""
-        if not self._is_watched(name):
+    async def _evaluate_next(self, names: set[str]) -> float:
+        """Take a space out of `names`, with the rest of its home, and evaluate them in one pass.
+
+        Returns the CPU seconds that the next sweep will spend on them again.
+        """
+        started, name = time.thread_time(), names.pop()
+        home = self._service.live.cached_home(name)
+        members = [member for member in (home.spaces if home else [name]) if self._is_watched(member)]
+        names.difference_update(home.spaces if home else ())
+        rows = _present_rows(home) if home and any(member in self._told for member in members) else {}
+        cost = time.thread_time() - started
+        for member in members:
+            cost += await self._evaluate(member, home, rows.get(member))
+        return cost
+
+    async def _evaluate(self, name: str, home: LiveHome | None, row: Row | None) -> float:
+        """row: its answer from memory, if there is one."""
+        told, cost = self._told.get(name), 0.0
+        if home is None and all(watcher.held_only for watcher in self._watchers if watcher.space in (None, name)):
+            self._told.pop(name, None)
             return 0
-        started, cost = time.thread_time(), 0.0
-        home, told = self._service.live.cached_home(name), self._told.get(name)
         try:
-            if home is None and all(w.held_only for w in self._watchers if w.space in (None, name)):
-                self._told.pop(name, None)
-                return 0
-            row = predict_from_memory(home, name, _PLAIN) if home and told else None
-            cost = time.thread_time() - started
-            if row is None or (told and told.row["model_version"] != row["model_version"]):
+            if not (home and row and told) or told.row["model_version"] != row["model_version"]:
                 row, cost = await asyncio.to_thread(self._from_database, name, told)
-            elif home and told and self._is_due(name, told, row):
+            elif self._is_due(name, told, row):
                 row = _summed_up(predict_from_memory(home, name, _EXPLAINED) or row)
         except NotFoundError:
             row = None
@@ -239,6 +250,16 @@ class Changes:
         if watcher.space in (None, name):
             withheld = watcher.for_entities and any(name in (n, *self._ancestors(n)) for n in self._behind)
             watcher.put(name, row | dict.fromkeys(STATES) if row and withheld else row)
+
+
+def _present_rows(home: LiveHome) -> dict[str, Row]:
+    """By name. Empty where memory cannot answer, so that each space is asked about by itself."""
+    try:
+        top = predict_from_memory(home, home.layout.top.name, Question())
+    except Exception:
+        log.exception("Could not evaluate a home")  # the others must go on
+        return {}
+    return {row["space"]: row for row in (top, *top.pop("rooms", ()))} if top else {}
 
 
 def _summed_up(row: Row) -> Row:

@@ -64,6 +64,9 @@ class LiveHome:
         }
         self._has_outgrown_priors = False
         self._check_clock()
+        at, tracker = self.tracker_for(None)
+        if tracker:  # the first answer replays hours of readings, which must not fall to the event loop
+            tracker.predict(list(self.spaces), at, {}, False)
 
     @property
     def revisions(self) -> dict[int, int]:

@@ -91,27 +91,20 @@ def _from_memory(home: LiveHome, at: int | None, version: int | None, asking: As
 def _answer(name: str, question: Question, home: LiveHome, served: ServedModel, tracker: HomeTracker, at: int) -> Row:
     renames, moment = home.spaces[name].space.renames, iso_time(at)
     overlay = {renames.get(n, n): given for n, given in question.overlay.items()} if renames else question.overlay
+    names, feeds = [name, *(home.layout.descendants(name) if question.rooms else ())], served.feeds[name]
+    rows = tracker.predict(names, at, feeds.overlay_inputs(overlay), question.explain)
+    if name in rows and (reason := misnamed(overlay, feeds)):
+        rows[name] = no_answer(reason)
 
-    def answer_of(member: str, overlay: Overlay) -> Row:
-        row = _row(served, tracker, member, at, overlay, question.explain)
+    def answer_of(member: str) -> Row:
+        row = rows.get(member) or no_answer(NO_MODEL)
         if question.at is None:
             row = _doubted(home, row, has_own_readings=bool(overlay))
         parent = home.spaces[member].space.parent
         return {"space": member, "parent": parent, "at": moment, **row, "model_version": served.version_for(member)}
 
-    answer = answer_of(name, overlay) | {"ignored": served.ignored(name, overlay)}
-    if question.rooms and (rooms := home.layout.descendants(name)):
-        answer["rooms"] = [answer_of(room, {}) for room in rooms]
-    return answer
-
-
-def _row(served: ServedModel, trackers: HomeTracker, name: str, at: int, overlay: Overlay, explain: bool) -> Row:
-    feeds, tracker = served.feeds[name], trackers.of(name)
-    if tracker is None:
-        return no_answer(NO_MODEL)
-    if reason := misnamed(overlay, feeds):
-        return no_answer(reason)
-    return tracker.predict(served.key(name), at, feeds.overlay_inputs(overlay), explain)
+    answer = answer_of(name) | {"ignored": served.ignored(name, overlay)}
+    return answer | {"rooms": [answer_of(room) for room in names[1:]]} if names[1:] else answer
 
 
 def _doubted(home: LiveHome, row: Row, *, has_own_readings: bool) -> Row:
