@@ -20,11 +20,10 @@ def test_readings_for_a_new_space_are_kept(api):
     assert api.get("/spaces/new").json()["readings"] == 1
 
 
-@pytest.mark.parametrize("parent", [{}, {"parent": "flat"}], ids=["alone", "in a home"])
-def test_a_new_space_answers_from_its_first_reading(api, parent):
+def test_a_new_space_answers_from_its_first_reading(api):
     def send(minute, state):
         reading = {"timestamp": iso_time(END + minute * MINUTE), "motion": state}
-        api.post("/readings", params={"space": "new", **parent}, json=reading)
+        api.post("/readings?space=new", json=reading)
         return api.predict("new", at=reading["timestamp"])
 
     answers = [send(0, "off"), send(1, "on"), send(2, "off"), api.predict("new", at=iso_time(END + 2 * HOUR))]

@@ -33,6 +33,11 @@ def test_a_parent_is_made_and_remembered_on_every_way_in(api):
     assert [room["space"] for room in api.predict("upstairs")["rooms"]] == ["hall", "loft"]
 
 
+def test_a_new_home_answers_from_its_first_reading(api):
+    for answer in (send(api, "hall", parent="flat").json(), api.predict("flat")):
+        assert (answer["occupied"], answer["model_version"], answer["flags"]) == (True, None, ["learning"])
+
+
 def test_a_dry_run_makes_no_parent_and_no_room(api):
     report = api.post("/fit?space=flat&parent=house&dry_run=true", content=history()).json()
     assert report["stored"] > 0
