@@ -21,11 +21,16 @@ def _meters(*names):
     return {f"sensor.{name}": _entity(str(500 + n), 600 - n, **_CO2) for n, name in enumerate(names)}
 
 
+def _without(area, *quantities):
+    """Home Assistant takes a while to record each state."""
+    return {entity_id: entity for entity_id, entity in area.items() if not entity_id.endswith(quantities)}
+
+
 def areas():
     return {name: simulated_area("Hallway", name.lower(), days=1) for name in HALLS} | {
-        "Office": simulated_area("Office") | {"light.office": _entity("off")},
-        "Workshop": simulated_area("Office", "workshop"),
-        "Library": simulated_area("Office", "library", days=1),
+        "Office": simulated_area("Office", days=1) | {"light.office": _entity("off")},
+        "Workshop": _without(simulated_area("Office", "workshop"), "illuminance"),
+        "Library": _without(simulated_area("Office", "library", days=1), "illuminance", "power"),
         ODD: simulated_area("Hallway", "kitchen", days=1),
         "Attic": {},
         "New": {"binary_sensor.new_motion": _entity("off", device_class="motion")},
@@ -43,5 +48,6 @@ def areas():
             "vacuum.robot": _entity("docked"),
             "sensor.phone_area": _entity("unknown", platform="bermuda"),
             "binary_sensor.stray_motion": _entity("off", device_class="motion"),
+            "binary_sensor.spare_motion": _entity("off", device_class="motion"),
         },
     }

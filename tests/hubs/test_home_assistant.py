@@ -42,7 +42,7 @@ def test_one_command_turns_history_into_models_and_entities(home, server):
         "sensor.office_desk_power": ("power", "W"),
         "heartbeat": ("heartbeat", None),
     }
-    assert len(stored(server.http, "Office")["sensor.office_co2"]) > 2000
+    assert len(stored(server.http, "Office")["sensor.office_co2"]) > 1000
     assert not lacking(server.http, "Office", home, "sensor.office_co2")
 
     becomes(home, "binary_sensor.occupancy_office", "off")

@@ -18,6 +18,8 @@ from occupancy.hubs.home_assistant.history import OVERLAP, await_recorder, copy_
 from occupancy.hubs.home_assistant.registry import RegistryWatch
 from occupancy.hubs.home_assistant.session import Inbox, Session, open_session
 from occupancy.readings import SECOND, Readings, now
+from occupancy.sensors.classify import stated_kind
+from occupancy.sensors.kinds import DETECTORS, HEARTBEAT
 from occupancy.spaces.ingest.recording import record_readings
 from occupancy.spaces.linking.latest import end_readings, latest_readings, record_heartbeat
 from occupancy.spaces.linking.links import Linked
@@ -165,12 +167,20 @@ class Follower(Duty):
 
 
 def _resumed(present: Readings, stored: Readings) -> Readings:
-    """A value that has held all along takes the place of the "unavailable" that we stored when we lost sight of it."""
-    return present | {
-        name: replace(series.take(slice(-1, None)), times=last.times)
-        for name, series in present.items()
-        if (last := stored.get(name)) and np.isnan(last.values[-1]) and last.times[-1] > series.times[-1]
-    }
+    """A value that has held all along takes the place of the "unavailable" that we stored when we lost sight of it.
+
+    After a long gap, a detector that is still on says so again, because the model takes its "off" to have been missed.
+    """
+    beat, resumed = stored.get(HEARTBEAT), dict(present)
+    was_away = beat is not None and (np.isnan(beat.values[-1]) or beat.times[-1] < now() - OVERLAP)
+    for name, series in present.items():
+        held, last = series.take(slice(-1, None)), stored.get(name)
+        if last and np.isnan(last.values[-1]) and last.times[-1] > series.times[-1]:
+            resumed[name] = replace(held, times=last.times)
+        is_detector = name.startswith("binary_sensor.") and stated_kind(name, series) in DETECTORS
+        if was_away and is_detector and held.values[0] == 1 and held.times[0] < now():
+            resumed[name] = resumed[name].merged(replace(held, times=np.array([now()])))
+    return resumed
 
 
 def apply_event(present: dict[str, dict[str, Any]], event: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:

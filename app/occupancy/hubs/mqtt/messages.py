@@ -95,6 +95,8 @@ class TopicReader:
     def _is_new(self, name: str, series: Series, message: Message) -> bool:
         if series.times[-1] != message.at:
             return True  # it has a time of its own, so storing it twice does no harm
+        if name in self.held.overdue():
+            return True  # after a long gap, even the same value is news
         value, kind, before = float(series.values[-1]), stated_kind(name, series), self.held.value(name)
         repeats = before is not None and np.array_equal(value, before, equal_nan=True)
         if message.retained:
