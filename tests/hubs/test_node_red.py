@@ -16,7 +16,7 @@ SPACE = 'Büro & "Lab" {{x}} ${HOME}'
 
 def wired_up(flow, ids):
     """With a sensor to press, and a function that logs each answer."""
-    tab = {"z": flow[0]["id"]}
+    tab = {"z": flow[0]["id"], "x": 0, "y": 0}
     next(node for node in flow if node["id"] == ids["occupied out"])["links"] = ["answers"]
     sends = {"type": "inject", "props": [{"p": "topic", "vt": "str"}, {"p": "payload"}], "payloadType": "str"}
     return [
