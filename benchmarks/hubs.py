@@ -18,8 +18,8 @@ _QUIET_SECONDS = 0.3  # so that asking for the result does not compete with maki
 
 def measure(quick: bool) -> list[Row]:
     """A room stays occupied for minutes, so each sample has a room of its own."""
-    api, mqtt, rest = ([f"{way}{n}" for n in range(3 if quick else 15)] for way in ("api", "mqtt", "rest"))
-    areas = {name: simulated_area("Hallway", name) for name in api + mqtt + rest}
+    mqtt, rest = ([f"{way}{n}" for n in range(3 if quick else 15)] for way in ("mqtt", "rest"))
+    areas = {name: simulated_area("Hallway", name) for name in mqtt + rest}
     with (
         tempfile.TemporaryDirectory() as folder,
         Mosquitto(Path(folder, "broker")) as broker,
@@ -29,10 +29,9 @@ def measure(quick: bool) -> list[Row]:
         home.wake_sensors()
         follow(server.http, home, *areas)
         eventually(lambda: all(space["active_version"] for space in server.http.get("/spaces").json()["spaces"]), 300)
-        rows = _delays(home, "through its API", api)
         use_broker(server.http, broker)
-        eventually(lambda: len(home.command("config/device_registry/list")) == len(areas))
-        rows += _delays(home, "through MQTT", mqtt)
+        eventually(lambda: len(home.command("config/device_registry/list")) > len(areas))
+        rows = _delays(home, "through MQTT", mqtt)
         for hub in ("home-assistant", "mqtt"):
             server.http.delete(f"/hubs/{hub}").raise_for_status()
         for name in rest:
