@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -73,7 +74,7 @@ def test_pruning_spares_readings_and_chosen_versions(clock, api):
     assert len(versions(api)) == 26
     clock.now += 400 * DAY
     run_upkeep(api.service)
-    assert list(versions(api)) == [1, 3, 4, 5, *range(7, 27)]
+    assert list(versions(api)) == [1, 3, 5, *range(7, 27)]  # no rollback leads to 4, which was rejected
     assert len(api.get("/jobs").json()["jobs"]) == 20
     assert stored(api) == before
 
@@ -88,10 +89,12 @@ def test_pruning_keeps_what_a_user_relies_on_and_settles(history, data):
         trigger = "request" if lot == 7 else "schedule"
         listed.append(Version(1, number, at, trigger, promoted, "", {}, summary, {}, chosen=lot == 13))
     active = data.draw(st.integers(1, len(listed)))
-    spare = set(spare_versions(listed, active, at))
+    top = SimpleNamespace(active_version=active, rejected_version=data.draw(st.integers(1, len(listed))))
+    spare = set(spare_versions(listed, top, at))
+    assert top.rejected_version not in spare
     assert not spare & {version.number for version in listed if version.chosen or version.number == active}
     assert not spare & {version.number for version in listed[-20:]}
-    assert spare_versions([version for version in listed if version.number not in spare], active, at) == []
+    assert spare_versions([version for version in listed if version.number not in spare], top, at) == []
 
 
 @on_both

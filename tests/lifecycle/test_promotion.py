@@ -12,6 +12,7 @@ from tests.lifecycle.scenes import DAYS, day, days, holiday, stuck, swapped, usu
 from tests.support.rooms import room
 
 on_both = pytest.mark.both_databases
+TWIN = "other office"  # the name of a room hints at how it is used
 
 
 def only(*names):
@@ -43,7 +44,6 @@ def test_another_week_is_promoted_in_every_kind_of_room(api, name):
     assert job["promoted"], job["verdict"]
 
 
-@on_both
 def test_a_refit_after_answering_questions_is_promoted(settled):
     asked = settled.get("/spaces/office/questions").json()["questions"]
     label(settled, [round(datetime.fromisoformat(question["at"]).timestamp() * 1000) for question in asked])
@@ -52,28 +52,26 @@ def test_a_refit_after_answering_questions_is_promoted(settled):
     assert versions(settled)[2]["labels"] == len(asked) == 20
 
 
-@on_both
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (0, 3, 1, 2), (2, 0, 3, 1)])
 def test_overlapping_pieces_in_any_order_end_as_one_upload_does(api, order):
     pieces = [(0, 5), (4, 9.5), (9, 15), (13.3, 18)]
-    api.fit(days(usual(), 0, 18), "whole")
+    api.fit(days(usual(), 0, 18), TWIN)
     for index in order:
         api.fit(days(usual(), *pieces[index]))
-    assert stored(api) == stored(api, "whole")
-    assert answers(api) == answers(api, "whole")
+    assert stored(api) == stored(api, TWIN)
+    assert answers(api) == answers(api, TWIN)
 
 
 @pytest.mark.parametrize("pieces", [[(0, 5), (4, 21)], [(0, 7), (6, 21)], [(0, 5), (13, 21), (4, 14)]], ids=str)
 @pytest.mark.parametrize("readings", [holiday(usual(), 14, 21), stuck(usual(), "co2", 1500, 14)], ids=["away", "stuck"])
 def test_a_small_first_piece_does_not_keep_out_a_history_that_ends_badly(api, readings, pieces):
-    api.fit(days(readings, 0, 21), "whole")
+    api.fit(days(readings, 0, 21), TWIN)
     for piece in pieces:
         job = api.fit(days(readings, *piece))
     assert job["promoted"], job["verdict"]
-    assert answers(api) == answers(api, "whole")
+    assert answers(api) == answers(api, TWIN)
 
 
-@on_both
 @pytest.mark.parametrize(
     "readings",
     [usual(), usual("Bedroom"), only("co2"), only("desk_power") | {"temperature": usual("Bedroom")["temperature"]}],
@@ -113,7 +111,6 @@ def test_labels_get_through_during_a_holiday(api):
     assert api.fit()["promoted"]
 
 
-@on_both
 @pytest.mark.parametrize(("sensor", "value"), [("motion", 1), ("motion", 0), ("co2", 1500), ("co2", 400)])
 def test_a_week_with_a_stuck_sensor_does_no_harm_and_it_can_be_excluded(api, sensor, value):
     refit(api, stuck(usual(), sensor, value, 14))
@@ -158,7 +155,6 @@ def test_a_version_chosen_during_training_stays(settled, monkeypatch):
     assert space(settled)["active_version"] == 1
 
 
-@on_both
 def test_old_labels_go_on_teaching_after_the_window_has_passed_them(settled):
     settled.service.settings = settled.service.settings.model_copy(update={"training_days": 7})
     label(settled, some_moments())

@@ -115,10 +115,13 @@ def test_drift_that_training_does_not_cure_is_tried_ever_less_often(settled, liv
     assert len(live(34, usual())) <= 6
 
 
-@pytest.mark.parametrize("readings", [holiday(usual(), 14, 40), stuck(usual(), "motion", 1, 14)], ids=["away", "stuck"])
-def test_candidates_that_are_held_back_do_not_loop(settled, live, readings):
-    assert len(live(35, readings)) <= 6
+def test_candidates_that_are_held_back_do_not_loop(settled, live):
+    assert len(live(35, holiday(usual(), 14, 40))) <= 6
     assert not versions(settled)[max(versions(settled))]["promoted"]
+
+
+def test_a_stuck_sensor_causes_no_loop(settled, live):
+    assert len(live(35, stuck(usual(), "motion", 1, 14))) <= 6
 
 
 def test_a_failed_training_is_not_repeated_for_the_same_reason(settled, live, monkeypatch):

@@ -127,16 +127,16 @@ def test_a_comparison_needs_readings_in_its_period(settled):
 
 def test_an_excluded_period_teaches_nothing(api):
     period = {"start": iso_time(day(6)), "end": iso_time(day(14))}
-    for name in ("office", "plain"):
+    for name in ("office", "other office"):
         api.fit(days(usual(), 0, 14), name)
     exclusion = api.post("/spaces/office/exclusions", json=period | {"note": "Builders"}).json()
     assert api.get("/spaces/office/exclusions").json() == {"exclusions": [exclusion]}
     assert api.fit()["promoted"]
     assert versions(api)[2]["window"]["end"] <= period["start"]
-    assert stored(api) == stored(api, "plain")
+    assert stored(api) == stored(api, "other office")
     api.delete(f"/spaces/office/exclusions/{exclusion['id']}")
     api.fit()
-    assert answers(api) == answers(api, "plain")
+    assert answers(api) == answers(api, "other office")
 
 
 def test_a_period_is_read_in_the_zone_of_its_space(settled):
