@@ -9,11 +9,11 @@ from occupancy.access.master_key import master_key
 from occupancy.settings import Settings
 from tests.support.processes import Server
 
-FOR_HUBS = {("POST", "/fit"), ("POST", "/readings"), ("POST", "/labels")} | {
+FOR_HUBS = {("POST", "/fit"), ("POST", "/readings"), ("POST", "/labels"), ("PUT", "/hubs/integration")} | {
     (method, "/spaces/{}/" + path)
     for method, paths in {
         "POST": ("false-offs", "label-removals", "rounds", "rounds/{}/finish"),
-        "PUT": ("override", "rounds/{}/answers/{}"),
+        "PUT": ("entities/{}", "override", "rounds/{}/answers/{}"),
         "DELETE": ("labels/{}", "override", "false-offs", "label-removals/{}", "rounds/{}", "rounds/{}/answers/{}"),
     }.items()
     for path in paths
@@ -32,7 +32,10 @@ def test_a_role_may_change_only_what_it_is_for(api, role, allowed):
     key, let_through = new_key(api, role), set()
     for path, methods in api.get("/openapi.json").json()["paths"].items():
         for method in {method.upper() for method in methods} - {"GET"}:
-            if api.request(method, re.sub(r"\{\w+\}", "1", path), headers=key).status_code != 403:
+            if (
+                api.request(method, re.sub(r"\{\w+\}", "1", path.replace("{hub}", "mqtt")), headers=key).status_code
+                != 403
+            ):
                 let_through.add((method, re.sub(r"\{\w+\}", "{}", path)))
     assert let_through == allowed
     assert [api.get(path, headers=key).status_code for path in ("/spaces", "/metrics", "/keys")] == [200, 200, 403]

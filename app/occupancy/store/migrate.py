@@ -79,7 +79,7 @@ def _revisions() -> set[str]:
 
 def _is_current(database: Database) -> bool:
     with database.read() as connection:
-        # A copy made with SQLite's own tools may have lost the mode.
-        if database.sqlite_path and connection.scalar(text("PRAGMA journal_mode")) != "wal":
+        if stored_revision(connection) != head_revision():
             return False
-        return stored_revision(connection) == head_revision()
+        # A copy made with SQLite's own tools may have lost the mode. A connection learns of it only by reading.
+        return not database.sqlite_path or connection.scalar(text("PRAGMA journal_mode")) == "wal"
