@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from occupancy.errors import NotEnoughDataError
-from occupancy.model import TOP, Model, novelty
+from occupancy.model import TOP, TrainingData, TrainingOptions, prior_model, Model, novelty
 from occupancy.readings import DAY, HOUR, MINUTE, Labels, Series
 from occupancy.sensors.kinds import Kind
 from tests.model.scenes import END, Tracker, fitted, labels_at, predict, questions
@@ -49,9 +49,13 @@ def test_odd_histories(seed):
 
 
 def test_hours_that_only_an_idle_thermometer_covers_are_not_enough():
-    readings = {
-        "temperature": Series.of([END - 13 * DAY, END - 3 * DAY], [20, 20]),
-        "window": Series.of([END - 1], [1]),
-    }
-    with pytest.raises(NotEnoughDataError, match="few more hours"):
-        fitted(readings)
+    with pytest.raises(NotEnoughDataError, match="hours of readings"):
+        fitted({"temperature": Series.of([END - 2 * HOUR, END], [20, 20])})
+
+
+def test_on_off_sensors_answer_from_their_first_reading():
+    readings = {"motion": Series.of([END, END + MINUTE, END + 2 * MINUTE], [0, 1, 0])}
+    for model in (fitted(readings), prior_model({TOP: TrainingData(readings)}, TrainingOptions())):
+        rows = predict(model, readings, END + np.array([0, 1, 3, 60]) * MINUTE).rows()
+        assert [row["occupied"] for row in rows] == [False, True, True, False]
+        assert rows[0]["flags"] == ["learning"]

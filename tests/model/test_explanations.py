@@ -23,19 +23,18 @@ def test_a_sensor_pushes_the_way_that_it_reads(sensor):
 
 def test_the_strongest_push_comes_first_in_plain_words():
     first = next(iter(explained(QUIET | {"motion": 1}, hour=3).values()))
-    assert (first["sensor"], first["text"]) == ("motion", "someone detected")
-    assert explained(QUIET, hour=3)["time of day"]["text"] == "usually empty at this time"
+    assert (first["sensor"], first["text"]) == ("motion", "motion now")
 
 
 def test_a_missing_sensor_has_no_push():
-    assert explained({"co2": 900}).keys() == {"co2", "time of day"}
+    assert explained({"co2": 900}).keys() == {"co2"}
     assert explained({}) == {}
 
 
 def test_darkness_speaks_against_someone():
     simulated, model = known_room("Office")
     rows = predict(model, simulated.readings, MINUTES[::37], explain=True).rows()
-    pushes = [entry["push"] for row in rows for entry in row["explanation"] if entry["text"] == "room dark or dim"]
+    pushes = [entry["push"] for row in rows for entry in row["explanation"] if entry["text"].startswith("light level 0 lx")]
     assert len(pushes) > 100
     assert np.median(pushes) < -0.1
     assert max(pushes) < 0.2

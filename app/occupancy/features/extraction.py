@@ -57,6 +57,11 @@ class FeatureSet:
         own = range(len(self.sensors)) if self.raw else [feature.sensor for feature in self.numeric]
         return np.array([*own, *(-1 for _ in self.pooled)], dtype=np.int64)
 
+    @property
+    def numbers(self) -> int:
+        """How many features are not pooled."""
+        return len(self.owners) - len(self.pooled)
+
     @cached_property
     def topics(self) -> list[str]:
         """For each feature, what it tells of. Features on one topic share a coordinate of the mixture."""

@@ -13,7 +13,8 @@ from occupancy.model.inputs import Wiring
 from occupancy.model.layout import Flags, Floats
 from occupancy.model.odds import expit, logit
 from occupancy.model.priors import NIGHT
-from occupancy.model.signals import NEVER, Snapshot
+from occupancy.model.sightings import Lookout, Sightings
+from occupancy.model.signals import NEVER
 from occupancy.model.summary import ALL_IN_BED, ALL_REST, EMPTY, NONE_UP
 from occupancy.readings import DAY, HOUR, SECOND, Times, Values
 from occupancy.readings.times import LATEST
@@ -59,12 +60,27 @@ class Sequence:
         return self.carry(on, on | off, initial)
 
 
+class Phones(NamedTuple):
+    """(n,). While all are out, a detector may be seeing a pet."""
+
+    any_home: Flags
+    all_out: Flags
+
+
 class Readout(NamedTuple):
     """(n, spaces) of each room's `Observation`."""
 
     present: Values
     lasting: Values
     offset: Values
+    least: Values
+
+    @staticmethod
+    def blank(rows: int, spaces: int) -> Values:
+        """Its fields as one array, for rooms that say nothing."""
+        blank = np.zeros((len(Readout._fields), rows, spaces))
+        blank[-1] = -np.inf
+        return blank
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,31 +98,35 @@ class Decision:
 class Decider:
     """gains: by space, the weight that labels give to the label-free odds."""
 
-    wiring: Wiring
+    lookout: Lookout
     gains: Values
+
+    @property
+    def wiring(self) -> Wiring:
+        return self.lookout.wiring
 
     def decide(
         self,
         rows: Sequence,
         slots: Times,
-        vacated: Flags,
-        detectors: Snapshot,
+        phones: Phones,
+        sightings: Sightings,
         summary: Floats,
         readout: Readout,
         initial: Memory,
     ) -> Decision:
-        """vacated: every phone is away, so that a detector may be seeing a pet."""
         settings, times = self.wiring.settings, rows.times[:, None]
-        odds = self.odds(summary.astype(float), readout)
-        last_on = detectors.last_on(rows.times)
-        active, detected = self._latest(last_on), self._detected(detectors) & ~vacated[:, None]
+        # Habit alone puts no one in a home whose detectors have shown nobody for a day.
+        deserted = sightings.heard.any(axis=1) & (rows.times - sightings.active.max(axis=1) > DAY) & ~phones.any_home
+        odds = self.odds(summary.astype(float), readout, np.where(deserted, -1.0, np.inf)[:, None])
+        active, detected = sightings.active, sightings.detected & ~phones.all_out[:, None]
         probability = np.maximum(expit(odds), settings.detector_trust * detected)
-        on_above, off_below = self._thresholds(rows.times)
-        may_start = self._may_start(last_on, rows.times)
+        on_above, off_below = self._thresholds(rows.times, times - active)
+        may_start = ~self._restricted | (times - sightings.started <= settings.door_window * SECOND)
         likely = rows.latch(((odds > on_above) | detected) & may_start, odds < off_below, initial.likely)
         occupied, causes = likely, np.where(detected & may_start, DETECTOR, MODEL)
         if self.wiring.controls:
-            occupied, causes = self._steered(likely, causes, rows.times, active, detectors)
+            occupied, causes = self._steered(likely, causes, rows.times, sightings)
             probability = np.where(causes == OVERRIDE, occupied, probability)
         if self._holds.any():
             inner = occupied @ self._holds
@@ -124,44 +144,25 @@ class Decider:
         asleep = self._asleep(rows, slots, summary, occupied, initial)
         return Decision(odds, probability, causes, active, Memory(likely, occupied, since, settled, asleep))
 
-    def odds(self, summary: Values, readout: Readout) -> Values:
-        """The present numbers count once more. Lamps and appliances say nothing of someone who rests."""
+    def odds(self, summary: Values, readout: Readout, most: Values | float = np.inf) -> Values:
+        """The present numbers count once more. Lamps and appliances say nothing of someone who rests.
+
+        most: a limit on the odds from the filter alone.
+        """
         weight, empty = self.wiring.settings.present_weight, summary[:, EMPTY].clip(1e-7, 1)
         awake, resting = (1 - summary[:, ALL_REST]).clip(1e-7, 1), (summary[:, ALL_REST] - empty).clip(0, 1)
         odds = np.log((awake * np.exp(weight * readout.present) + resting * np.exp(weight * readout.lasting)) / empty)
-        calibrated: Values = self.gains * odds.clip(-_SUREST, _SUREST) + readout.offset
+        calibrated: Values = (
+            self.gains * np.maximum(np.minimum(odds, most + readout.present), readout.least).clip(-_SUREST, _SUREST)
+            + readout.offset
+        )
         return calibrated
 
-    def _detected(self, detectors: Snapshot) -> Flags:
-        """A detector that is on is believed, whatever the labels, until another place shows someone."""
-        layout = self.wiring.layout
-        on = (detectors.values == 1) & ~layout.handled
-        if not on.any():
-            return np.zeros((len(on), len(layout.keys)), dtype=bool)
-        rose = np.where(on, detectors.rose, NEVER)
-        inside = self._latest(rose)
-        others = self._latest(detectors.rose, self._elsewhere)
-        detected: Flags = (inside > NEVER) & (inside >= others)
-        return detected
+    def _thresholds(self, times: Times, silence: Times) -> tuple[Values, Values]:
+        """In log-odds. Just after a detection it pays to wait before going off, since the next moments will tell.
 
-    def _latest(self, moments: Times, members: Flags | None = None) -> Times:
-        """From (n, detectors) to (n, spaces)."""
-        members = self._members if members is None else members
-        latest = np.empty((len(moments), len(members)), dtype=np.int64)
-        for space, own in enumerate(members):
-            np.maximum.reduce(moments, axis=1, out=latest[:, space], where=own, initial=NEVER)
-        return latest
-
-    def _may_start(self, last_on: Times, times: Times) -> Flags:
-        """Where a sensor may only hold a room, another must have been active to turn it on."""
-        if self.wiring.starts.all():
-            return np.ones((1, 1), dtype=bool)
-        started = self._latest(last_on, self._members & self.wiring.starts)
-        free: Flags = ~(self._members & ~self.wiring.starts).any(axis=1)
-        return free | (times[:, None] - started <= self.wiring.settings.door_window * SECOND)
-
-    def _thresholds(self, times: Times) -> tuple[Values, Values]:
-        """In log-odds. Each false off at this time of day lowers the one for going off."""
+        Each false off at this time of day lowers that threshold too.
+        """
         settings = self.wiring.settings
         on_above, usual = logit(np.array([settings.on_above, settings.off_below]))
         off_below = np.full((len(times), len(self._controls)), usual)
@@ -176,17 +177,14 @@ class Decider:
                 off_below[:, space] -= (
                     np.minimum(alike.sum(axis=1), settings.most_false_offs) * settings.false_off_shift
                 )
-        return np.maximum(on_above, off_below), off_below
+        caution = settings.caution * np.exp(silence // SECOND / -settings.caution_time)
+        return np.maximum(on_above, off_below), off_below - caution
 
-    def _steered(
-        self, occupied: Flags, causes: Times, times: Times, active: Times, detectors: Snapshot
-    ) -> tuple[Flags, Times]:
-        silence = times[:, None] - active
-        started = self._latest(detectors.last_on(times), self._members & self.wiring.starts)
+    def _steered(self, occupied: Flags, causes: Times, times: Times, sightings: Sightings) -> tuple[Flags, Times]:
         least = np.array([-1 if own.min_hold is None else own.min_hold for own in self._controls])
         most = np.array([LATEST if own.max_hold is None else own.max_hold for own in self._controls])
-        kept = ~occupied & (times[:, None] - started < least)
-        cut = occupied & (silence > most) & (np.isfinite(detectors.values) @ self._members.T)
+        kept = ~occupied & (times[:, None] - sightings.started < least)
+        cut = occupied & (times[:, None] - sightings.active > most) & sightings.heard
         occupied, causes = (occupied | kept) & ~cut, np.where(kept, LEAST_HOLD, np.where(cut, MOST_HOLD, causes))
         words = [(word, space) for space, own in enumerate(self._controls) for word in own.overrides]
         for word, space in sorted(words):
@@ -209,14 +207,9 @@ class Decider:
         return [self.wiring.controls.get(key) or Controls() for key in self.wiring.layout.keys]
 
     @cached_property
-    def _members(self) -> Flags:
-        """(spaces, detectors)"""
-        return self.wiring.layout.covers[:, self.wiring.layout.detector_places]
-
-    @cached_property
-    def _elsewhere(self) -> Flags:
-        """(spaces, detectors): those that show someone leaving a space."""
-        return ~self._members | (self.wiring.layout.outside_doors & self._members.all(axis=1, keepdims=True))
+    def _restricted(self) -> Flags:
+        """The spaces with a sensor that may only hold them. Another must have been active to turn one on."""
+        return np.asarray((self.lookout.members & ~self.wiring.starts).any(axis=1))
 
     @cached_property
     def _holds(self) -> Flags:

@@ -21,8 +21,7 @@ def observe_ticks(history: History, start: int, end: int) -> dict[str, Observati
     """Of the rooms whose numbers or labels have a say."""
     times, rooms = tick_times(start, end), history.model.rooms
     heard = [key for key, room in rooms.items() if room.feature_set.sensors or room.calibration]
-    detectors = history.wiring.detectors(history.signals.at(times)) if heard else None
-    return {key: history.observe(key, times, detectors) for key in heard}
+    return {key: history.observe(key, times) for key in heard}
 
 
 def override_starts(history: History) -> Times:
@@ -39,7 +38,8 @@ def gather(history: History, steps: Steps, ticks: Mapping[str, Observation]) -> 
         evidence[at_ticks, layout.places.index(key)] = (share * observed.lasting[1 : len(at_ticks) + 1])[:, None]
     for key, controls in history.wiring.controls.items():
         for word in controls.overrides if key in layout.parents else ():
-            _add_override(evidence, history, steps, at_ticks, key, word)
+            if not word.occupied:  # "I am here" must end when it says, so the filter is not told
+                _add_absence(evidence, history, steps, at_ticks, key, word)
     return evidence
 
 
@@ -50,9 +50,8 @@ def add_statements(evidence: Values, history: History, key: str, rows: Times, od
     np.add.at(evidence, (rows[:, None], places), (odds if len(places) == 1 else np.minimum(odds, 0))[:, None, None])
 
 
-def _add_override(evidence: Values, history: History, steps: Steps, at_ticks: Times, key: str, word: Override) -> None:
+def _add_absence(evidence: Values, history: History, steps: Steps, at_ticks: Times, key: str, word: Override) -> None:
     rows = at_ticks[(steps.times[at_ticks] > word.start) & (steps.times[at_ticks] < word.end)]
     if steps.times[0] < word.start <= steps.times[steps.chain - 1]:
         rows = np.append(rows, steps.last_at(np.array([word.start])))
-    odds = history.model.settings.override_odds * (1 if word.occupied else -1)
-    add_statements(evidence, history, key, rows, np.full(len(rows), odds))
+    add_statements(evidence, history, key, rows, np.full(len(rows), -history.model.settings.override_odds))

@@ -42,9 +42,7 @@ class Explanation:
 Entries = list[list[tuple[str, float, str]]]
 
 
-def explain(
-    history: History, key: str, times: Times, outcome: Outcome, signals: Snapshot, own: Observation | None
-) -> list[Explanation]:
+def explain(history: History, key: str, times: Times, outcome: Outcome, own: Observation | None) -> list[Explanation]:
     model, column = history.model, history.model.keys.index(key)
     entries: Entries = [[] for _ in times]
     if own:
@@ -52,7 +50,7 @@ def explain(
         earlier = [room.feature_set.values(history.numbers(key), times - ago) for ago in _TREND]
         _add_numbers(entries, model, key, own, slots, earlier)
     for row, said in enumerate(entries):
-        moment = _Moment(history, key, int(times[row]), signals.take(slice(row, row + 1)), outcome, row, column)
+        moment = _Moment(history, key, int(times[row]), history.signals.at(times[row : row + 1]), outcome, row, column)
         said += moment.detectors() + moment.controls()
     return [
         Explanation.of(said, occupied)

@@ -17,7 +17,7 @@ from occupancy.model.transitions import Dynamics, Transitions
 from occupancy.readings import Times
 
 _BLOCK_CELLS = 2**18
-_DOUBT = 1e-9  # no state is ever ruled out, so the filter can recover from anything
+_LEAST = 1e-9
 _LIVELIER = np.minimum.outer(np.arange(ACTIVITIES + 1), np.arange(ACTIVITIES + 1))
 
 
@@ -44,7 +44,7 @@ class Filter:
 
     @cached_property
     def _floor(self) -> Floats:
-        return _DOUBT * initial_belief(self.layout)
+        return self.dynamics.settings.doubt * initial_belief(self.layout)
 
     def block_length(self, lanes: int = 1) -> int:
         return max(_BLOCK_CELLS // (lanes * self.layout.pairs * self.layout.states**2), 1)
@@ -98,7 +98,7 @@ class Filter:
                 ahead[turn] *= future
                 future = silence[turn] * (first[turn] @ ahead[turn] @ second[turn].swapaxes(-1, -2))
                 future /= np.maximum.reduce(future, axis=(-2, -1), keepdims=True)
-                future += _DOUBT
+                future += _LEAST
             past = np.concatenate([block.before[None], block.beliefs[:-1]]) * silence
             made = np.stack([past @ second @ ahead.swapaxes(-1, -2), past.swapaxes(-1, -2) @ first @ ahead], axis=3)
             made = made.reshape(moves.matrices.shape)

@@ -10,9 +10,12 @@ from occupancy.features.grid import LOOKBACK, TICK, covered, week_slots
 from occupancy.model.controls import Controls
 from occupancy.model.decision import Decider
 from occupancy.model.inputs import HomeReadings, Wiring
+from occupancy.model.layout import Flags
 from occupancy.model.model import Model
 from occupancy.model.room import Observation
-from occupancy.model.signals import Signal, Signals, Snapshot
+from occupancy.model.sightings import Lookout
+from occupancy.model.signals import Signal, Signals
+from occupancy.model.steps import pieces_of
 from occupancy.model.summary import Summariser
 from occupancy.readings import HOUR, MINUTE, Readings, Series, Times, Values
 from occupancy.readings.times import LATEST
@@ -21,7 +24,7 @@ from occupancy.sensors.outages import feed_alive
 
 _BLOCK = 4096  # ticks. Each needs those of the hours before it, which for sparse rows are many more.
 _UNATTENDED_TICKS = 15
-_ACTIVE = 0.5
+_ACTIVE, _FAINT = 0.5, 0.2
 _SHORTEST_SILENCE = 15 * MINUTE  # after which a feed can count as dead
 
 
@@ -32,26 +35,27 @@ class History:
         self.model = model
         self.wiring = Wiring(model.layout, model.settings, controls or {})
         gains = [room.calibration.gain if room and room.calibration else 1 for room in map(model.rooms.get, model.keys)]
-        self.decider = Decider(self.wiring, np.array(gains))
+        self.lookout = Lookout(self.wiring)
+        self.decider = Decider(self.lookout, np.array(gains))
         self.summariser = Summariser(model.layout)
         self.readings = {key: dict(readings.get(key, {})) for key in model.keys}
         self._alive: Series | None = None
         self._alive_until = LATEST
         self._cleaned: dict[tuple[str, str], dict[Channel, Series]] = {}
+        self._unscaled: dict[str, set[str]] = {}
         self._rows: dict[int, Signal] = {}
         self._signals: Signals | None = None
         self._contexts: dict[str, tuple[Times, Context]] = {}
 
-    def add(self, key: str, readings: Readings) -> None:
-        """In any order. A reading with the time of an earlier one replaces it. Those long past are dropped."""
+    def add(self, key: str, readings: Readings) -> bool:
+        """In any order. A reading with the time of an earlier one replaces it. Returns whether `signals` may differ."""
         for name, series in readings.items():
             if not len(series):
                 continue
             whole = self.readings[key].get(name, NO_READINGS).merged(series)
-            newest = whole.times.item(-1)
-            due = len(whole) > 64 and whole.times.item(32) < newest - LOOKBACK - HOUR
-            self.readings[key][name] = whole.between(newest - LOOKBACK, newest) if due else whole
+            self.readings[key][name] = _recent(whole)
             self._forget(key, name, series)
+        return self._signals is None
 
     def bring_up_to(self, at: int) -> None:
         """Call after `add`. Working out when the feed was alive is slow, so it waits until it could have changed."""
@@ -84,6 +88,9 @@ class History:
             self._alive = feed_alive(self.readings.values())
         return self._alive
 
+    def is_alive(self, at: int) -> bool:
+        return bool(self.alive.times.searchsorted(at, side="right") % 2)
+
     def cleaned(self, channel: Channel) -> Series:
         known = self._cleaned.setdefault((channel.space, channel.sensor), {})
         if channel not in known:
@@ -93,23 +100,38 @@ class History:
     def numbers(self, key: str) -> Readings:
         return {channel.sensor: self.cleaned(channel) for channel in self.model.numeric if channel.space == key}
 
-    def observe(self, key: str, times: Times, detectors: Snapshot | None = None) -> Observation:
-        """detectors: at those times, if the caller has them already."""
-        room = self.model.rooms[key]
-        values, features = self.features(key, room.feature_set, times, detectors)
-        return room.observe(values, features, week_slots(times, self.model.timezone))
+    def unscaled(self, key: str) -> set[str]:
+        """The numeric sensors whose next reading cleaning will leave as it is, and which the filter does not read."""
+        if key not in self._unscaled:
+            own = [(c, self.readings[key].get(c.sensor, NO_READINGS)) for c in self.model.numeric if c.space == key]
+            steady = {channel.sensor for channel, series in own if np.all(channel.scale.factors(series) == 1)}
+            self._unscaled[key] = steady - self.wiring.stored_in[key].keys()
+        return self._unscaled[key]
 
-    def features(
-        self, key: str, feature_set: FeatureSet, times: Times, detectors: Snapshot | None = None
-    ) -> tuple[Values, Values]:
+    def observe(self, key: str, times: Times) -> Observation:
+        room = self.model.rooms[key]
+        return room.observe(*self.features(key, room.feature_set, times), week_slots(times, self.model.timezone))
+
+    def features(self, key: str, feature_set: FeatureSet, times: Times) -> tuple[Values, Values]:
         """The values of a room's numeric sensors, and its features."""
         values = feature_set.values(self.numbers(key), times)
-        silences = self._silences(key, feature_set, times, detectors)
-        return values, feature_set.features(values, self._context(key, feature_set, times // TICK), silences)
+        return values, feature_set.features(values, *self.setting(key, feature_set, times))
+
+    def setting(self, key: str, feature_set: FeatureSet, times: Times) -> tuple[Context, Values]:
+        """All that a room's features depend on, but for the present values of its numeric sensors."""
+        return self._context(key, feature_set, times // TICK), self._silences(key, feature_set, times)
+
+    def known(self, times: Times) -> Flags:
+        """(n, rows of signals): whether each has a value."""
+        known = np.empty((len(times), len(self.signals.offsets)), dtype=bool)
+        for rows in pieces_of(*known.shape):
+            known[rows] = np.isfinite(self.signals.at(times[rows]).values)
+        return known
 
     def _forget(self, key: str, name: str, added: Series) -> None:
         since, alive = added.times.item(0), self._alive
         self._cleaned.pop((key, name), None)
+        self._unscaled.pop(key, None)
         self._contexts = {own: kept for own, kept in self._contexts.items() if kept[0][-1] * TICK <= since}
         for row, channel in enumerate(self.wiring.channels):
             if channel.sensor == name and channel.space == key:
@@ -121,17 +143,14 @@ class History:
         else:
             self.bring_up_to(LATEST)
 
-    def _silences(self, key: str, feature_set: FeatureSet, times: Times, detectors: Snapshot | None) -> Values:
+    def _silences(self, key: str, feature_set: FeatureSet, times: Times) -> Values:
         """(pooled features, n)"""
-        silences = np.empty((len(feature_set.pooled), len(times)))
-        if feature_set.pooled:
-            layout = self.model.layout
-            detectors = detectors or self.wiring.detectors(self.signals.at(times))
-            since = np.where(np.isnan(detectors.values), LATEST, times[:, None] - detectors.last_on(times))
-            for row, sort in enumerate(feature_set.pooled):
-                members = layout.in_space(key) & (layout.handled != (sort == DETECTED))
-                least = since[:, members].min(axis=1, initial=LATEST)
-                silences[row] = np.where(least == LATEST, np.nan, least)
+        layout, silences = self.model.layout, np.empty((len(feature_set.pooled), len(times)))
+        sorts = [layout.in_space(key) & (layout.handled != (sort == DETECTED)) for sort in feature_set.pooled]
+        for rows in pieces_of(len(times) * bool(sorts), len(layout.detectors)):
+            detectors = self.wiring.detectors(self.signals.at(times[rows]))
+            since = np.where(np.isnan(detectors.values), np.nan, times[rows, None] - detectors.last_on(times[rows]))
+            silences[:, rows] = [np.fmin.reduce(since[:, members], axis=1, initial=np.nan) for members in sorts]
         return silences
 
     def _context(self, key: str, feature_set: FeatureSet, ticks: Times) -> Context:
@@ -155,12 +174,20 @@ class History:
             return feature_set.context(readings, ticks * TICK)
         grid = covered(ticks - _UNATTENDED_TICKS, ticks)
         context, rows, before = feature_set.context(readings, grid * TICK), grid.searchsorted(ticks), grid * TICK - 1
-        silences = self._silences(key, feature_set, before, None)
+        silences = self._silences(key, feature_set, before)
         features = feature_set.features(feature_set.values(readings, before), context, silences)
-        unattended = (features > _ACTIVE) & (np.fmax.reduce(features[feature_set.of_people]) <= _ACTIVE)
+        unattended = (features > _ACTIVE) & (np.fmax.reduce(features[feature_set.of_people]) <= _FAINT)
         spells = unattended.cumsum(axis=1)
         lapsed = (spells[:, rows] - spells[:, rows - _UNATTENDED_TICKS] == _UNATTENDED_TICKS) & feature_set.controlled[
             :, None
         ]
         context, counts = context.take(rows), ~lapsed[: len(feature_set.numeric)]
         return replace(context, gain=context.gain * counts, offset=context.offset * counts)
+
+
+def _recent(series: Series) -> Series:
+    """What answers can still depend on. After an outage, that includes the rhythm that the sensor had before it."""
+    newest = series.times.item(-1)
+    if len(series) < 64 or series.times.item(32) > newest - 2 * LOOKBACK:
+        return series
+    return series.between(series.between(newest - LOOKBACK, newest).times.item(0) - LOOKBACK + HOUR, newest)

@@ -11,9 +11,12 @@ class Hyperparameters:
     debounce: float = 20  # a mat or a contact stays active this long, so that a flicker is one event
     door_window: float = 60  # how long after a door was used someone may still be passing through it
     patience: float = 1800
+    silence_patience: float = 1200
     sticky_patience: float = 60
     echo: float = 180  # a detector that fired this recently fires falsely more often
     follow_ups: tuple[float, ...] = (30, 90, 200)  # extra steps after a detector goes off, while people settle
+
+    doubt: float = 1e-9  # added at each step, so that no state is ever ruled out and the filter can recover
 
     # Phones.
     phone_lag: float = 120  # how fast a walker follows their phone in or out
@@ -27,6 +30,8 @@ class Hyperparameters:
     # Decisions.
     on_above: float = 0.55
     off_below: float = 0.35
+    caution: float = 2.0  # how much lower, in log-odds, that is while a detector is on
+    caution_time: float = 180
     preference_shift: float = 1.5  # in log-odds, towards comfort or energy
     detector_trust: float = 0.95  # the least probability while the detector that fired last is on
     asleep_above: float = 0.5
@@ -37,5 +42,6 @@ class Hyperparameters:
     # Learning.
     rounds: int = 4
     prior_events: float = 4.0  # how many observed events a prior is worth
+    false_alarms_apart: float = 1800  # at least
     label_odds: float = 4.0
     override_odds: float = 12.0

@@ -84,10 +84,13 @@ class Wiring:
         return np.array([channel.hold + self._debounce(channel) for channel in self.layout.detectors], dtype=np.int64)
 
     @cached_property
+    def sticky(self) -> Flags:
+        return np.isin(np.arange(len(self.layout.detectors)), self.layout.sticky)
+
+    @cached_property
     def patience(self) -> Values:
         """(detectors,) the time on after which a further second counts half."""
-        sticky = np.isin(np.arange(len(self.layout.detectors)), self.layout.sticky)
-        return np.where(sticky, self.settings.sticky_patience, self.settings.patience) * SECOND
+        return np.where(self.sticky, self.settings.sticky_patience, self.settings.patience) * SECOND
 
     @cached_property
     def starts(self) -> Flags:

@@ -120,7 +120,7 @@ def balanced(calibration: Calibration, usual: float, taught: Examples) -> Calibr
     usual: the share of the time that the room is in use.
     """
     weight = taught.weights.sum()
-    shift = np.clip(-_FAIRNESS * logit(np.array(usual)), -0.5, 1.0) * weight / (weight + 3)
+    shift = np.clip(-_FAIRNESS * logit(np.array(usual)), -0.5, 3.0) * weight / (weight + 3)
     return replace(calibration, by_slot=calibration.by_slot + shift)
 
 

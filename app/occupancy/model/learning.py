@@ -15,11 +15,12 @@ from occupancy.model.filter import Filter, activities, both_in, initial_belief, 
 from occupancy.model.hyperparameters import Hyperparameters
 from occupancy.model.layout import ACTIVITIES, MOVING, NOBODY, RESTING, STILL, Floats, Layout
 from occupancy.model.parameters import Detection, Movement, Parameters
-from occupancy.model.steps import Steps
+from occupancy.model.steps import ECHO, ON, Steps
 from occupancy.model.transitions import Dynamics, Transitions
 from occupancy.readings import Times, Values
 
-_STORED_CELLS = 2**23  # of beliefs, between the forward and the backward pass
+_STORED_CELLS = 2**22  # of beliefs, between the forward and the backward pass
+_WEAK = 0.25  # the weight of a prior for what differs widely between homes
 _APART = np.abs(np.arange(24)[:, None] - np.arange(24))
 _NEARBY_HOURS = np.exp(-0.5 * (np.minimum(_APART, 24 - _APART) / 1.2) ** 2)
 
@@ -129,7 +130,7 @@ class Counts:
             ),
             doze=self._hourly(prior.doze, within[..., STILL, RESTING], time[..., STILL]),
             wake=self._shaped(prior.wake, present.wake, *woke),
-            leak=np.minimum(self._scaled(prior.leak, present.leak, *leak), 1),
+            leak=np.minimum(self._rate(prior.leak, leak[0], leak[1] / present.leak, _WEAK), 1),
         )
 
     def detection(self, prior: Detection, present: Detection) -> Detection:
@@ -137,30 +138,34 @@ class Counts:
         rose, waited, fell, lasted, false, idle = np.zeros((6, len(places), ACTIVITIES + 1))
         seen, entries = np.zeros((2, len(places)))
         for index, place in enumerate(places.tolist()):
-            after = self._activities[:, place]
-            before, waiting = after[steps.parents], steps.off[:, index] * steps.seconds * (after.sum(axis=1) > 0)
+            after, states = self._activities[:, place], steps.states[:, index]
+            before, waiting = after[steps.parents], (states < ON) * steps.silent * (after.sum(axis=1) > 0)
             waited[index], lasted[index] = waiting @ before, steps.lasting[:, index] @ before
             fell[index] = after[steps.fell == index].sum(axis=0)
             at = np.flatnonzero(steps.rose == index)
             announced = self._entries[at, place, MOVING]
             shares = after[at]
             shares[:, MOVING] = np.maximum(shares[:, MOVING] - announced, 0)
-            contexts = steps.contexts[at, index]
+            contexts = np.minimum(states[at], ECHO)
             rates = np.append(present.rise[index], 0)
             own = shares * rates / (rates + present.background[index, contexts, None])
             rose[index] = own.sum(axis=0)
             false[index] = np.bincount(contexts, (shares - own).sum(axis=1), NOBODY + 1)
-            idle[index] = np.bincount(steps.contexts[:, index], waiting, NOBODY + 1)
-            seen[index], entries[index] = announced.sum(), steps.off[:, index] @ self._entries[:, place].sum(axis=1)
+            idle[index] = np.bincount(np.minimum(states, ON), waiting, ON + 1)
+            seen[index], entries[index] = announced.sum(), (states < ON) @ self._entries[:, place].sum(axis=1)
         fall = self._rate(prior.fall, fell, lasted)
         fixed = self._layout.handled | self._layout.motion  # these go off by a timer of their own
+        # What an exit says, and that a detector speaks for people and not against them, is not open to learning.
+        exits, rise = self._layout.outside_doors, self._rate(prior.rise, rose[:, :NOBODY], waited[:, :NOBODY])
+        rise[exits, STILL:] = prior.rise[exits, STILL:]
+        fall[:, NOBODY] = fall.max(axis=1)
+        background = self._rate(prior.background, false[:, :NOBODY], idle[:, :NOBODY], _WEAK)
+        sees = (seen + 2 * self._strength * prior.sees_entry) / (entries + 2 * self._strength)
         return Detection(
-            rise=self._rate(prior.rise, rose[:, :NOBODY], waited[:, :NOBODY]),
-            background=self._rate(prior.background, false[:, :NOBODY], idle[:, :NOBODY], 0.25),
+            rise=rise,
+            background=np.minimum(background, 1 / self._chain.dynamics.settings.false_alarms_apart),
             fall=np.where(fixed[:, None], prior.fall, fall),
-            sees_entry=np.minimum(
-                (seen + 2 * self._strength * prior.sees_entry) / (entries + 2 * self._strength), 0.98
-            ),
+            sees_entry=np.where(exits, prior.sees_entry, np.minimum(sees, 0.98)),
         )
 
     def _rate(self, prior: Values, events: Values, exposure: Values, weight: float = 1.0) -> Values:

@@ -1,6 +1,6 @@
 """The model of a home: a mixture for each room, and how people move between the rooms."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
@@ -73,6 +73,10 @@ class Model:
     def sensors(self, key: str) -> dict[str, Kind]:
         """Those that the model uses, among the ones that are stored in a space."""
         return self._sensors.get(key, {})
+
+    def rooms_in(self, keys: Iterable[str]) -> list[str]:
+        """The spaces within these that have a mixture."""
+        return list(dict.fromkeys(room for key in keys for room in self.layout.within(key) if room in self.rooms))
 
     def flags(self, key: str) -> tuple[Flag, ...]:
         return self.doubts.get(key, ())

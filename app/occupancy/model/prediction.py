@@ -20,7 +20,6 @@ from occupancy.model.model import Model
 from occupancy.model.odds import expit, logit
 from occupancy.model.replay import Outcome, replay
 from occupancy.model.room import LEVELS, Observation
-from occupancy.model.signals import Snapshot
 from occupancy.model.vectors import vector_features
 from occupancy.readings import Times, Values, Vectors
 
@@ -133,18 +132,23 @@ def answered(
     outcome: Outcome,
     keys: Collection[str],
     observed: Mapping[str, Observation] | None = None,
+    known: Flags | None = None,
     *,
     explained: bool = False,
 ) -> dict[str, Predictions]:
-    """observed: the rooms at those times, as far as the caller has them already."""
-    model, signals, observed = history.model, history.signals.at(times), dict(observed or {})
-    detectors, found = history.wiring.detectors(signals), {}
+    """observed: the rooms at those times, as far as the caller has them already. known: from `History.known`."""
+    model, known, observed, found = (
+        history.model,
+        history.known(times) if known is None else known,
+        dict(observed or {}),
+        {},
+    )
     for key in keys:
         column, sources = model.keys.index(key), model.sources[key]
         for space in (key, *sources):
             if space in model.rooms and space not in observed:
-                observed[space] = history.observe(space, times, detectors)
-        heard = [_heard(history, space, signals, observed.get(space)) for space in sources]
+                observed[space] = history.observe(space, times)
+        heard = [_heard(history, space, known, observed.get(space)) for space in sources]
         usable = (np.any(heard, axis=0) & outcome.alive) | (outcome.causes[:, column] == OVERRIDE)
         occupied, own = outcome.occupied[:, column], observed.get(key)
         people = np.maximum(outcome.people[:, column], 1) if model.layout.counts_people else np.nan
@@ -159,8 +163,8 @@ def answered(
             np.where(usable, _count(model, key, own, people) * occupied, np.nan),
             *_clusters(own, placed),
             outcome.alive,
-            _missing(history, key, signals, own) | ~outcome.alive[:, None],
-            explain(history, key, times, outcome, signals, own) if explained else None,
+            _missing(history, key, known, own) | ~outcome.alive[:, None],
+            explain(history, key, times, outcome, own) if explained else None,
         )
     return found
 
@@ -195,29 +199,21 @@ def predict_vectors(model: Model, vectors: Vectors, explain: bool = False, key: 
     )
 
 
-def _heard(history: History, key: str, signals: Snapshot, observed: Observation | None) -> Flags:
+def _heard(history: History, key: str, known: Flags, observed: Observation | None) -> Flags:
     """Whether any of a space's own sensors has something to say."""
-    heard: Flags = np.isfinite(signals.values[:, history.wiring.rows_about[key]]).any(axis=1)
+    heard = np.asarray(known[:, history.wiring.rows_about[key]].any(axis=1))
     if observed and history.model.rooms[key].named:
         heard |= np.isfinite(observed.features[history.model.rooms[key].feature_set.owners >= 0]).any(axis=0)
     return heard
 
 
-def _missing(history: History, key: str, signals: Snapshot, observed: Observation | None) -> Flags:
-    known = dict(
-        zip(
-            history.wiring.stored_in[key],
-            signals.values[:, list(history.wiring.stored_in[key].values())].T,
-            strict=True,
-        )
-    )
+def _missing(history: History, key: str, known: Flags, observed: Observation | None) -> Flags:
+    by_name = {name: known[:, row] for name, row in history.wiring.stored_in[key].items()}
     if observed:
-        known |= {
-            s.name: values
-            for s, values in zip(history.model.rooms[key].feature_set.sensors, observed.values, strict=True)
-        }
-    names = history.model.sensors(key)
-    return np.isnan([known[name] for name in names]).reshape(len(names), len(signals.values)).T
+        names = [sensor.name for sensor in history.model.rooms[key].feature_set.sensors]
+        by_name |= dict(zip(names, np.isfinite(observed.values), strict=True))
+    sensors = history.model.sensors(key)
+    return ~np.array([by_name[name] for name in sensors], dtype=bool).reshape(len(sensors), len(known)).T
 
 
 def _states(states: Flags, usable: Flags) -> States:

@@ -18,6 +18,7 @@ class Purpose(Enum):
     SLEEP = auto()
     REST = auto()
     PASSAGE = auto()
+    BRIEF = auto()  # such as a kitchen or a bathroom
     OTHER = auto()
     UNSEEN = auto()  # the part of a home that no room covers
 
@@ -43,6 +44,7 @@ HABITS = {
     Purpose.SLEEP: Habit(40 * _MINUTE, 2 * _HOUR, 10 * _MINUTE, 1),
     Purpose.REST: Habit(40 * _MINUTE, _HOUR, _HOUR, 1),
     Purpose.PASSAGE: Habit(2 * _MINUTE, 10 * _DAY, 10 * _DAY, 1),
+    Purpose.BRIEF: Habit(5 * _MINUTE, 2 * _DAY, 12 * _HOUR, 1),
     Purpose.OTHER: Habit(15 * _MINUTE, 8 * _HOUR, 3 * _HOUR, 1),
     Purpose.UNSEEN: Habit(10 * _MINUTE, _DAY, _DAY, 0.1),
 }
@@ -57,15 +59,15 @@ RESPONSES = dict.fromkeys(CONTACTS, _TOUCH) | {
     Kind.MEDIA: Response((_HOUR, 4 * _HOUR, 10 * _DAY), (_HOUR, 2 * _HOUR, _HOUR, 8 * _MINUTE), 0.02),
     Kind.ROOM_TRACKER: Response((_HOUR, 4 * _HOUR, _DAY), (10 * _MINUTE, _HOUR, 4 * _HOUR, _MINUTE), 0.2),
     Kind.DOOR: _TOUCH._replace(sees_entry=0.3),
-    Kind.OUTSIDE_DOOR: _TOUCH._replace(rise=(2 * _MINUTE, _HOUR, _DAY), sees_entry=0.3),
+    Kind.OUTSIDE_DOOR: _TOUCH._replace(rise=(2 * _MINUTE, _HOUR, _DAY), sees_entry=0.15),
 }
 BACKGROUND = (10 * _DAY, 6 * _HOUR, 12 * _HOUR)
 MOVE_ON, SETTLE, STIR, ROUSE, GET_UP = 2 * _MINUTE, 90.0, 30 * _MINUTE, _HOUR, 3 * _HOUR
-WAKE_BY_NIGHT = 0.25
+WAKE_BY_NIGHT = (0.15, 4.0)  # in a bedroom, and elsewhere
 OUTING = (6 * _HOUR, 3 * _DAY)  # until the first walker is back, and each of the others
 ROOM_EMPTY = 2 * _HOUR
-THROUGH_THE_DOOR, WITHOUT_A_DOOR = (25.0, 3 * _MINUTE), (5 * _MINUTE, _HOUR)  # from beside the exit, and elsewhere
-LEAK = (0.1, 0.001)  # of a room's door, and of the outside doors
+THROUGH_THE_DOOR, WITHOUT_A_DOOR = (15.0, 90.0), (5 * _MINUTE, _HOUR)  # from beside the exit, and elsewhere
+LEAK = (0.01, 0.002)  # of a room's door, and of the outside doors
 UNWATCHED_STAY = 30 * _MINUTE  # in and out of a lone room with no detector, so that its numbers alone decide
 
 
@@ -117,7 +119,7 @@ def _movement(layout: Layout, purposes: list[Purpose]) -> Movement:
         stir=np.full(places, 1 / STIR),
         rouse=np.full(places, 1 / ROUSE),
         doze=doze,
-        wake=np.outer(1 - (1 - WAKE_BY_NIGHT) * NIGHT, np.ones(places)),
+        wake=1 + np.outer(NIGHT, np.where([purpose is Purpose.SLEEP for purpose in purposes], *WAKE_BY_NIGHT) - 1),
         leak=np.append(np.full(places, LEAK[0]), LEAK[1]),
     )
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from occupancy.features.grid import TICK, utc_offset
-from occupancy.model.decision import Decision, Memory, Readout, Sequence
+from occupancy.model.decision import Decision, Memory, Phones, Readout, Sequence
 from occupancy.model.emission import emission
 from occupancy.model.evidence import gather, observe_ticks, override_starts
 from occupancy.model.filter import Filter, initial_belief, side_by_side
@@ -18,7 +18,7 @@ from occupancy.model.history import History
 from occupancy.model.layout import Flags, Floats
 from occupancy.model.model import Model
 from occupancy.model.room import Observation
-from occupancy.model.signals import Snapshot
+from occupancy.model.sightings import Sightings
 from occupancy.model.steps import Steps, build_steps
 from occupancy.model.summary import PEOPLE
 from occupancy.readings import DAY, HOUR, Times, Values
@@ -48,7 +48,6 @@ class Outcome:
     probability: Values
     causes: Times
     active: Times
-    likely: Flags
     occupied: Flags
     since: Times
     settled: Flags
@@ -73,7 +72,6 @@ class Filtered:
     sequence: Sequence
     summary: Floats
     held: Readout
-    detectors: Snapshot
     last_belief: Floats
 
 
@@ -90,7 +88,8 @@ def replay(history: History, times: Times, keys: Collection[str]) -> Outcome:
     for group in day_groups(history, starts):
         start = Checkpoint.fresh(history.model, int(starts[group][0]))
         filtered = advance(history, start, starts[group], asked[group])
-        parts.append(conclude(history, filtered, start.memory, observe_keys(history, filtered, keys)))
+        observed = {room: history.observe(room, asked[group]) for room in history.model.rooms_in(keys)}
+        parts.append(conclude(history, filtered, start.memory, observed))
     if not parts:
         return replay(history, np.zeros(1, dtype=np.int64), keys).take(which)
     return Outcome(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Outcome))).take(
@@ -109,7 +108,7 @@ def prepare(
     history: History, start: int, end: int, asked: Times, ticks: Mapping[str, Observation] | None = None
 ) -> tuple[Filter, Mapping[str, Observation]]:
     model = history.model
-    steps = build_steps(history.wiring, history.signals, model.timezone, start, end, asked, override_starts(history))
+    steps = build_steps(history.lookout, history.signals, model.timezone, start, end, asked, override_starts(history))
     ticks = observe_ticks(history, start, end) if ticks is None else ticks
     heard = emission(model.layout, model.parameters.detection, steps, gather(history, steps, ticks))
     return Filter(model.dynamics, steps, heard), ticks
@@ -151,7 +150,7 @@ def advance(
     first_rows[offsets[:-1]] = True
     parents = np.concatenate([np.arange(offsets[-1]) - ~first_rows[: offsets[-1]], offsets[lane] + turns])
     sequence = Sequence(steps.times[rows], parents, int(offsets[-1]), first_rows)
-    held = np.zeros((3, len(rows), len(history.model.keys)))
+    held = Readout.blank(len(rows), len(history.model.keys))
     for key, observed in ticks.items():
         _fill(held, history, key, observed, slice(None), sequence.times // TICK - start.at // TICK)
     return Filtered(
@@ -160,17 +159,8 @@ def advance(
         sequence,
         np.concatenate([summary.swapaxes(0, 1)[used], answers]),
         Readout(*held),
-        steps.detectors.take(rows),
         block.beliefs[-1, -1],
     )
-
-
-def observe_keys(history: History, filtered: Filtered, keys: Collection[str]) -> dict[str, Observation]:
-    """At the questions, the rooms in these spaces."""
-    asked, model = slice(filtered.sequence.chain, None), history.model
-    rooms = dict.fromkeys(room for key in keys for room in model.layout.within(key) if room in model.rooms)
-    times, detectors = filtered.sequence.times[asked], filtered.detectors.take(asked)
-    return {room: history.observe(room, times, detectors) for room in rooms}
 
 
 def decide(history: History, filtered: Filtered, memory: Memory, observed: Mapping[str, Observation]) -> Decision:
@@ -178,21 +168,25 @@ def decide(history: History, filtered: Filtered, memory: Memory, observed: Mappi
     for key, observation in observed.items():
         _fill(readout, history, key, observation, slice(filtered.sequence.chain, None), slice(None))
     slots, out = filtered.steps.slots[filtered.rows], filtered.steps.out[filtered.rows]
-    vacated = out.all(axis=1) & (out.shape[1] > 0)
+    sightings = Sightings._make(column[filtered.rows] for column in filtered.steps.sightings)
+    phones = Phones(filtered.steps.home[filtered.rows].any(axis=1), out.all(axis=1) & (out.shape[1] > 0))
     return history.decider.decide(
-        filtered.sequence, slots, vacated, filtered.detectors, filtered.summary, Readout(*readout), memory
+        filtered.sequence, slots, phones, sightings, filtered.summary, Readout(*readout), memory
     )
 
 
 def conclude(history: History, filtered: Filtered, memory: Memory, observed: Mapping[str, Observation]) -> Outcome:
     decision, asked = decide(history, filtered, memory, observed), slice(filtered.sequence.chain, None)
-    summary = filtered.summary[asked]
+    summary, remembered = filtered.summary[asked], decision.memory
     return Outcome(
         decision.odds[asked],
         decision.probability[asked],
         decision.causes[asked],
         decision.active[asked],
-        *(column[asked] for column in decision.memory),
+        remembered.occupied[asked],
+        remembered.since[asked],
+        remembered.settled[asked],
+        remembered.asleep[asked],
         summary[:, PEOPLE] / np.maximum(1 - summary[:, 0], 1e-6),
         np.log((1 + 1e-4 - summary[:, 0].astype(float)) / (summary[:, 0] + 1e-4)),
         filtered.steps.alive[filtered.steps.chain :],
@@ -203,4 +197,4 @@ def _fill(
     readout: Values, history: History, key: str, observed: Observation, rows: slice, source: Times | slice
 ) -> None:
     column = history.model.keys.index(key)
-    readout[:, rows, column] = observed.present[source], observed.lasting[source], observed.offset[source]
+    readout[:, rows, column] = [field[source] for field in observed.readout]

@@ -33,10 +33,9 @@ def hindsight(model: Model, readings: HomeReadings, times: ArrayLike, keys: Coll
         blocks = list(chain.forward(initial_belief(model.layout)[None], np.arange(chain.steps.chain)[:, None]))
         smoothed = [history.summariser(beliefs) for _, _, beliefs, _ in chain.backward(blocks)]
         summary[asked] = np.concatenate(smoothed[::-1])[chain.steps.last_at(at[asked])]
-    readout = np.zeros((3, len(at), len(model.keys)))
+    readout = Readout.blank(len(at), len(model.keys))
     for key in model.rooms:
-        observed = history.observe(key, at)
-        readout[:, :, model.keys.index(key)] = observed.present, observed.lasting, observed.offset
+        readout[:, :, model.keys.index(key)] = history.observe(key, at).readout
     chances, live = (
         expit(history.decider.odds(summary, Readout(*readout))),
         answered(history, at, replay(history, at, ()), keys),

@@ -23,7 +23,7 @@ class Observation:
     """A room at n moments. values: (sensors, n). shares: (states, n) the probability of each of the mixture's states.
 
     present: the log-odds that its numeric sensors give. lasting: the part of those that may add up over time.
-    offset: what labels add.
+    offset: what labels add. least: the log-odds by its numbers alone, while its detectors cannot be heard.
     """
 
     values: Values
@@ -32,6 +32,11 @@ class Observation:
     present: Values
     lasting: Values
     offset: Values
+    least: Values
+
+    @property
+    def readout(self) -> tuple[Values, Values, Values, Values]:
+        return self.present, self.lasting, self.offset, self.least
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,16 +75,19 @@ class Room:
         shares = self.states.shares(views)
         own = shares[:, :count]
         odds = self.odds(shares) if self.named else np.zeros(shares.shape[1])
-        if self.detected:
-            odds -= self._base_rate
-            present, lasting = (odds[count : 2 * count], odds[2 * count :]) if len(odds) > count else [0 * odds] * 2
-        else:
-            present = self.with_prior(
-                odds[-count:] if len(odds) == count else odds[count : 2 * count], slots
-            ) * np.isfinite(features).any(axis=0)
+        numeric = odds[count : 2 * count] if len(odds) > count else odds
+        heard, least = np.isfinite(features[: self.feature_set.numbers]).any(axis=0), np.full(count, -np.inf)
+        if not self.detected:
+            present = self.with_prior(numeric, slots) * heard
             lasting = present * (not self.feature_set.raw)
+        elif self.feature_set.numeric:
+            present, lasting = numeric - self._base_rate, odds[2 * count :] - self._base_rate
+            deaf = heard & np.isnan(features[self.feature_set.numbers]) & self.named
+            least[deaf] = numeric[deaf]
+        else:
+            present = lasting = np.zeros(count)
         offset = self.calibration.offset(features, own, slots) if self.calibration else np.zeros(count)
-        return Observation(values, features, own, present, lasting, offset)
+        return Observation(values, features, own, present, lasting, offset, least)
 
     def odds(self, shares: Values) -> Values:
         return logit(self.states.occupied @ shares)

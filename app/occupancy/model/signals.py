@@ -39,9 +39,6 @@ class Snapshot(NamedTuple):
     def rows(self, wanted: slice) -> "Snapshot":
         return Snapshot._make(column[:, wanted] for column in self)
 
-    def take(self, times: Times | slice) -> "Snapshot":
-        return Snapshot._make(column[times] for column in self)
-
     def last_on(self, at: Times) -> Times:
         return np.where(self.values == 1, at[:, None], self.fell)
 
@@ -72,6 +69,9 @@ class Signals:
         return Snapshot(
             self.table.values[found], self.table.times[found], self.table.rose[found], self.table.fell[found]
         )
+
+    def count_until(self, at: int) -> int:
+        return int(np.count_nonzero(self.table.times <= at))
 
     def edges(self, start: int, end: int) -> Edges:
         """After `start`, up to `end`."""

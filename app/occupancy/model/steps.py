@@ -1,33 +1,39 @@
 """The moments at which the filter is updated, and what the sensors said up to each.
 
-There is a step at every change of an on/off sensor, a few after it, and one at every tick. So a quiet home costs little.
+There is a step at every change of an on/off sensor, a few after it, and one at every tick. So a quiet home costs
+little.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from occupancy.features.grid import TICK, week_slots
 from occupancy.model.inputs import Wiring
 from occupancy.model.layout import Flags, Floats
+from occupancy.model.sightings import Lookout, Sightings
 from occupancy.model.signals import NEVER, Edges, Signals, Snapshot
-from occupancy.readings import SECOND, Times
+from occupancy.readings import SECOND, Times, Values
 
-QUIET, NEAR_ACTIVITY, ECHO = range(3)
+# A detector is off in a quiet home, off beside other activity, off soon after it was on, on, or unknown.
+QUIET, NEAR_ACTIVITY, ECHO, ON, UNKNOWN = range(5)
 NONE = -1
+_CELLS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, slots=True)
 class Steps:
-    """The first `chain` steps follow one another. Each of the others is a question, which branches off its `parent`.
+    """The first `chain` steps follow one another. Each of the others is a question, which branches off its parent.
 
-    n steps, D detectors, R places, P phones.
-    seconds: since the parent step. slots: the local time of week.
-    detectors: at each step. off, on: (n, D) whether each was so since the parent.
-    lasting: (n, D) seconds on beyond its hold. They count for less and less, since the sensor may have stuck.
-    contexts: (n, D) which background rate applied since the parent.
-    rose, fell: the detector that did so at this step. outlasted: one that stayed on while another room's came and went.
-    open: (n, R + 1) whether someone could pass a place's door since the parent; last, the outside doors.
+    There are n steps, D detectors, R places and P phones. Spans of time are those since the parent.
+    silent: the seconds for which a silence counts. lasting: (n, D) those for which an "on" does, once its hold is over.
+    Both count for less as they go on, since a sensor may miss a sleeper, or stick.
+    states: (n, D) of each detector since the parent.
+    rose, fell: the detector that did so. outlasted: one that stayed on while another room's came and went.
+    open: (n, R + 1) whether someone could pass a place's door; last, the outside doors.
     home, out: (n, P) whether a phone says so. phone_moved: it changed at this step.
     """
 
@@ -36,12 +42,11 @@ class Steps:
     parents: Times
     seconds: Floats
     slots: Times
+    sightings: Sightings
     alive: Flags
-    detectors: Snapshot
-    off: Flags
-    on: Flags
-    lasting: Floats
-    contexts: Times
+    silent: Floats
+    states: NDArray[np.int8]
+    lasting: NDArray[np.float16]
     rose: Times
     fell: Times
     outlasted: Times
@@ -56,65 +61,77 @@ class Steps:
 
 
 def build_steps(
-    wiring: Wiring, signals: Signals, timezone: str, start: int, end: int, asked: Times, extra: Times
+    lookout: Lookout, signals: Signals, timezone: str, start: int, end: int, asked: Times, extra: Times
 ) -> Steps:
     """Step 0 is at `start`, and does nothing. asked: the questions, from `start` to `end`. extra: more steps."""
-    layout, settings = wiring.layout, wiring.settings
-    edges = signals.edges(start - int(settings.follow_ups[-1] * SECOND), end)
+    wiring = lookout.wiring
+    edges = signals.edges(start - int(wiring.settings.follow_ups[-1] * SECOND), end)
     plain = np.concatenate([np.arange(start // TICK + 1, end // TICK + 1) * TICK, _follow_ups(wiring, edges), extra])
-    plain = np.unique(plain[(plain > start) & (plain <= end)])
     edges = Edges._make(column[edges.times > start] for column in edges)
-    chained = np.concatenate([[start], edges.times, plain])
+    chained = np.concatenate([[start], edges.times, np.unique(plain[(plain > start) & (plain <= end)])])
     order = np.argsort(chained, kind="stable")
     times = np.concatenate([chained[order], asked])
     parents = np.concatenate([[0], np.arange(len(order) - 1), chained[order].searchsorted(asked, side="right") - 1])
-    at_edge = np.flatnonzero((order > 0) & (order <= len(edges.times)))
 
-    snapshot = signals.at(times)
-    now = wiring.detectors(snapshot)
-    before, began = now.take(parents), times[parents]
-    whole_seconds = times // SECOND * SECOND  # so that all questions within one second have one answer
-    beyond, patience = before.since + wiring.holds, wiring.patience
-    aged = [np.log1p(np.maximum(at[:, None] - beyond, 0) / patience) for at in (whole_seconds, whole_seconds[parents])]
+    changed, rose, fell = np.full((3, len(times)), NONE)
+    at_edges, own = np.flatnonzero((order > 0) & (order <= len(edges.times))), edges.rows < wiring.sections[0].stop
+    changed[at_edges] = edges.rows
+    rose[at_edges] = np.where(own & (edges.after == 1), edges.rows, NONE)
+    fell[at_edges] = np.where(own & (edges.before == 1) & (edges.after == 0), edges.rows, NONE)
+
+    pieces = [
+        _read(lookout, signals, times[rows], times[parents[rows]], changed[rows], rose[rows], fell[rows])
+        for rows in pieces_of(len(times), len(signals.offsets))
+    ]
+    read = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+    sightings = Sightings._make(read.pop(name) for name in Sightings._fields)
+    seconds = (times // SECOND - times[parents] // SECOND).astype(np.float32)
+    return Steps(times, len(order), parents, seconds, week_slots(times, timezone), sightings, **read)
+
+
+def pieces_of(rows: int, columns: int) -> Iterator[slice]:
+    """So that the work on a table of steps by sensors needs little memory."""
+    length = _CELLS_AT_ONCE // max(columns, 1) + 1
+    return (slice(first, first + length) for first in range(0, rows, length))
+
+
+def _read(
+    lookout: Lookout, signals: Signals, times: Times, began: Times, changed: Times, rose: Times, fell: Times
+) -> dict[str, NDArray[Any]]:
+    wiring, settings = lookout.wiring, lookout.wiring.settings
+    snapshot, earlier = signals.at(times), signals.at(began)
+    now, before = wiring.detectors(snapshot), wiring.detectors(earlier)
+    # Whole seconds, so that all questions within one second have one answer.
+    start, end = began // SECOND * SECOND, times // SECOND * SECOND
     last_on = before.last_on(began)
-    stirring = last_on > (began - wiring.settings.door_window * SECOND)[:, None]
-    contexts = np.where(last_on > (began - settings.echo * SECOND)[:, None], ECHO, stirring.any(axis=1, keepdims=True))
-
-    changed = np.full(len(times), NONE)
-    changed[at_edge] = edges.rows
-    rose, fell = np.full((2, len(times)), NONE)
-    own = edges.rows < len(layout.detectors)
-    steps, rows = at_edge[own], edges.rows[own]
-    heard = np.isfinite(now.values[steps, rows])
-    rose[steps] = np.where(heard & (edges.after[own] == 1), rows, NONE)
-    fell[steps] = np.where(heard & (edges.before[own] == 1) & (edges.after[own] == 0), rows, NONE)
-
-    phones = snapshot.rows(wiring.sections[2])
-    last_door = np.where(layout.outside_doors, now.rose, NEVER).max(axis=1, initial=NEVER)[:, None]
-    guest = (last_door > phones.since + settings.phone_grace * SECOND) & (
-        times[:, None] < last_door + settings.guest_stay * SECOND
-    )
+    quiet_since = np.maximum(last_on, before.since).max(axis=1, initial=NEVER) // SECOND * SECOND
+    stirring = last_on > (began - settings.door_window * SECOND)[:, None]
+    off = np.where(last_on > (began - settings.echo * SECOND)[:, None], ECHO, stirring.any(axis=1, keepdims=True))
+    lasting = _discounted(start[:, None], end[:, None], before.since + wiring.holds, wiring.patience)
+    heard = np.column_stack([np.isfinite(now.values), np.zeros(len(times), dtype=bool)])
+    rose, fell = (np.where(heard[np.arange(len(times)), which], which, NONE) for which in (rose, fell))
     alive = snapshot.values[:, -1] != 0
-    return Steps(
-        times=times,
-        chain=len(order),
-        parents=parents,
-        seconds=((whole_seconds - whole_seconds[parents]) / SECOND).astype(np.float32),
-        slots=week_slots(times, timezone),
-        alive=alive,
-        detectors=now,
-        off=before.values == 0,
-        on=before.values == 1,
-        lasting=((aged[0] - aged[1]) * patience / SECOND * (before.values == 1)).astype(np.float32),
-        contexts=contexts,
-        rose=rose,
-        fell=fell,
-        outlasted=_outlasted(wiring, now, fell),
-        open=_open(wiring, stirring | np.isnan(before.values), snapshot.values[parents, wiring.sections[1]], rose),
-        home=(phones.values == 1) & alive[:, None],
-        out=(phones.values == 0) & alive[:, None] & ~guest,
-        phone_moved=changed[:, None] == np.arange(len(wiring.channels))[wiring.sections[2]],
-    )
+    home, out = _phones(wiring, snapshot.rows(wiring.sections[2]), now, times)
+    return lookout(now, times)._asdict() | {
+        "alive": alive,
+        "silent": _discounted(start, end, quiet_since, settings.silence_patience * SECOND),
+        "states": np.where(before.values == 0, off, np.where(before.values == 1, ON, UNKNOWN)).astype(np.int8),
+        "lasting": (lasting * (before.values == 1)).astype(np.float16),
+        "rose": rose,
+        "fell": fell,
+        "outlasted": _outlasted(wiring, now, fell),
+        "open": _open(wiring, before, stirring, earlier.values[:, wiring.sections[1]], rose),
+        "home": home & alive[:, None],
+        "out": out & alive[:, None],
+        "phone_moved": changed[:, None] == np.arange(wiring.sections[2].start, wiring.sections[2].stop),
+    }
+
+
+def _discounted(start: Times, end: Times, since: Times, patience: Values | float) -> Floats:
+    """The seconds from `start` to `end` that are after `since`. One that is `patience` after it counts half."""
+    earlier, later = (np.log1p(np.maximum(at - since, 0) / patience) for at in (start, end))
+    seconds: Floats = ((later - earlier) * patience / SECOND).astype(np.float32)
+    return seconds
 
 
 def _follow_ups(wiring: Wiring, edges: Edges) -> Times:
@@ -125,28 +142,40 @@ def _follow_ups(wiring: Wiring, edges: Edges) -> Times:
     return following
 
 
+def _phones(wiring: Wiring, phones: Snapshot, detectors: Snapshot, times: Times) -> tuple[Flags, Flags]:
+    """After a door is used, a phone at home may be about to go missing, and one that is out may have let a guest in."""
+    grace, stay = wiring.settings.phone_grace * SECOND, wiring.settings.guest_stay * SECOND
+    last_door = detectors.rose[:, wiring.layout.outside_doors].max(axis=1, initial=NEVER, keepdims=True)
+    ago = np.where(last_door > phones.since + grace, times[:, None] - last_door, -NEVER)
+    return (phones.values == 1) & (ago >= grace), (phones.values == 0) & (ago >= stay)
+
+
 def _outlasted(wiring: Wiring, now: Snapshot, fell: Times) -> Times:
     """A motion sensor that is on cannot report that someone has come back. It shows only by going off last."""
     layout, outlasted = wiring.layout, np.full(len(fell), NONE)
     steps = np.flatnonzero(np.append(layout.motion, False)[fell])
     if len(steps) and len(layout.places) > 1:
-        rose, elsewhere = now.rose[steps], layout.detector_places != layout.detector_places[fell[steps], None]
-        still_on = (
-            (now.values[steps] == 1) & layout.motion & elsewhere & (wiring.holds <= wiring.holds[fell[steps], None])
-        )
+        rose, ended, rows = now.rose[steps], fell[steps], np.arange(len(steps))
+        elsewhere = layout.detector_places != layout.detector_places[ended, None]
+        still_on = (now.values[steps] == 1) & layout.motion & elsewhere & (wiring.holds <= wiring.holds[ended, None])
         latest = np.where(still_on, rose, NEVER).argmax(axis=1)
-        rows = np.arange(len(steps))
-        outlasted[steps] = np.where(
-            still_on[rows, latest] & (rose[rows, latest] < rose[rows, fell[steps]]), latest, NONE
-        )
+        outlasted[steps] = np.where(still_on[rows, latest] & (rose[rows, latest] < rose[rows, ended]), latest, NONE)
     return outlasted
 
 
-def _open(wiring: Wiring, used: Flags, positions: np.ndarray, rose: Times) -> Flags:
-    """A door that has just been used, or whose state is not known, holds no one in."""
+def _open(wiring: Wiring, before: Snapshot, used: Flags, positions: Values, rose: Times) -> Flags:
+    """A door that has just been used, or whose state is not known, holds no one in.
+
+    But whoever is detected in a room after its door has shut did not leave through it.
+    """
     layout = wiring.layout
-    used = used | (rose[:, None] == np.arange(used.shape[1]))
-    doors = layout.in_place[layout.room_doors]
-    rooms = ((used[:, layout.room_doors] | (positions != 0)) @ doors > 0) | ~doors.any(axis=0)
-    outside = used[:, layout.outside_doors].any(axis=1) | ~layout.outside_doors.any()
-    return np.column_stack([rooms, outside])
+    now_used = rose[:, None] == np.arange(used.shape[1])
+    passable = np.ones((len(used), len(layout.places) + 1), dtype=bool)
+    for place in np.unique(layout.detector_places[layout.room_doors]).tolist():
+        here = layout.detector_places == place
+        doors, seen = here & layout.room_doors, before.rose[:, here & ~layout.handled].max(axis=1, initial=NEVER)
+        passed = now_used[:, doors] | (used & (seen[:, None] < before.last_on(seen + 1)))[:, doors]
+        passable[:, place] = (passed | (positions[:, here[layout.room_doors]] != 0)).any(axis=1)
+    if layout.exits:
+        passable[:, -1] = (used | now_used | np.isnan(before.values))[:, layout.outside_doors].any(axis=1)
+    return passable

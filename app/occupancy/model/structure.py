@@ -8,10 +8,11 @@ import numpy as np
 from occupancy.features.grid import hour_of_day, week_slots
 from occupancy.model.layout import TOP, Flags, Layout
 from occupancy.model.priors import Purpose
-from occupancy.readings import HOUR, MINUTE, Series, Times
+from occupancy.readings import DAY, HOUR, MINUTE, Series, Times
 from occupancy.sensors.channels import Channel
 from occupancy.sensors.kinds import CONTACTS, Kind
 from occupancy.sensors.names import is_for_rest, is_for_sleep, is_passage
+from occupancy.sensors.steps import held
 
 MOST_WALKERS = 8
 _NEAR = 3 * MINUTE
@@ -20,13 +21,16 @@ _LONGEST_STAY = 16 * HOUR
 _ENOUGH_ABSENCES = 4
 _MANY_DETECTORS = 4
 _ELSEWHERE = 0.25  # of a detector's events
+_QUIET_SPELL = 15 * MINUTE
+_ENOUGH_STAYS, _RESTFUL = 10, 0.3
+_MOST_OF_A_HOME = 3  # rooms
 _AT_ONCE = 10 * MINUTE
 
 
 def find_layout(
     parents: dict[str, str | None], channels: list[Channel], cleaned: Mapping[Channel, Series], timezone: str
 ) -> Layout:
-    """cleaned: the history of each on/off channel. Bedrooms are named later."""
+    """cleaned: the history of each on/off channel."""
     sensed = {channel.room for channel in channels if channel.kind not in (Kind.PERSON, Kind.VACUUM)}
     places = tuple(key for key in parents if key == TOP or key in sensed or key not in parents.values())
     layout = Layout(parents, places, (), True, 1, tuple(channel for channel in channels if channel.binary))
@@ -39,29 +43,62 @@ def find_layout(
     exits = _exits(layout, events, timezone)
     if len(places) == 1 and not _is_a_home(layout, channels, events, exits):
         # Being at home is not being in this room.
-        return replace(layout, whole=False, channels=tuple(c for c in layout.channels if c.kind is not Kind.PERSON))
+        bedrooms = places if _shuts_in_sleepers(layout, events, cleaned) else ()
+        return replace(
+            layout,
+            whole=False,
+            bedrooms=bedrooms,
+            channels=tuple(c for c in layout.channels if c.kind is not Kind.PERSON),
+        )
     phones = layout.phones[:MOST_WALKERS]
-    walkers = max(len(phones), _people_at_once(layout, events) if len(places) > 1 else 1)
+    walkers, bedrooms = max(len(phones), 1), ()
+    if len(places) > 1:
+        bedrooms = _slept_in(layout, events, timezone)
+        most = max(walkers, _people_at_once(layout, events), len(bedrooms) + 1)
+        most = max(walkers, 2) if _has_pet(layout, events, cleaned) else most
+        walkers = min(most + most % 2, MOST_WALKERS)
     kept = tuple(channel for channel in layout.channels if channel.kind is not Kind.PERSON or channel in phones)
     return replace(
-        layout, walkers=walkers, residents=max(len(phones), walkers if walkers > 2 else 1), exits=exits, channels=kept
+        layout, walkers=walkers, bedrooms=bedrooms, residents=max(len(phones), walkers - 1), exits=exits, channels=kept
     )
 
 
-def purposes(layout: Layout, names: Mapping[str, str], channels: list[Channel]) -> list[Purpose]:
-    """By place, from its own name or else from most of its sensors'."""
-    found = []
-    for place in layout.places:
+def purposes(
+    layout: Layout, names: Mapping[str, str], channels: list[Channel], cleaned: Mapping[Channel, Series], timezone: str
+) -> list[Purpose]:
+    """By place: from its own name, or else from most of its sensors', or else from how it is used."""
+    found, used = [], _uses(layout, [_events(channel, cleaned[channel]) for channel in layout.detectors], timezone)
+    for place, use in zip(layout.places, used, strict=True):
         sensors = [channel.sensor for channel in channels if channel.space == place]
         hints = ((Purpose.SLEEP, is_for_sleep), (Purpose.PASSAGE, is_passage), (Purpose.REST, is_for_rest))
         named = [purpose for purpose, says in hints if says(names[place])]
         named += [purpose for purpose, says in hints if 2 * sum(map(says, sensors)) > len(sensors)]
+        named += [Purpose.SLEEP] * (place in layout.bedrooms)
         if len(layout.within(place)) > 1:
             named = [] if layout.in_space(place)[~layout.handled].any() else [Purpose.UNSEEN]
         elif layout.whole and len(layout.places) == 1:
             named = [Purpose.SLEEP]
-        found.append(next(iter(named), Purpose.OTHER))
+        found.append(next(iter(named), use))
+    if Purpose.UNSEEN in found and layout.in_place.any(axis=0).sum() < _MOST_OF_A_HOME:
+        found[found.index(Purpose.UNSEEN)] = Purpose.REST if Purpose.SLEEP in found else Purpose.SLEEP
     return found
+
+
+def _uses(layout: Layout, events: list[Times], timezone: str) -> list[Purpose]:
+    """People rest where long silences by day both begin and end. A room with no detector could be anything."""
+    times = _merged(events)
+    long = np.flatnonzero(np.diff(times) > _QUIET_SPELL)
+    long = long[hour_of_day(week_slots(times[long], timezone)) >= 8]
+    stays = np.array(
+        [(np.isin(times[long], own) & np.isin(times[long + 1], own)).sum() for own in _by_place(layout, events)]
+    )
+    if len(layout.places) == 1 or stays.sum() < _ENOUGH_STAYS:
+        return [Purpose.OTHER] * len(stays)
+    sensed, restful = layout.in_place.any(axis=0), stays > _RESTFUL * stays.max()
+    return [
+        Purpose.REST if rests else Purpose.BRIEF if known else Purpose.OTHER
+        for rests, known in zip(restful, sensed, strict=True)
+    ]
 
 
 def _events(channel: Channel, series: Series) -> Times:
@@ -118,15 +155,49 @@ def _is_a_home(layout: Layout, channels: list[Channel], events: list[Times], exi
     )
 
 
+def _slept_in(layout: Layout, events: list[Times], timezone: str) -> tuple[str, ...]:
+    """The places that, on most nights, are the last to stir before the whole home is quiet for a while."""
+    times = _merged(events)
+    last = times[:-1][np.diff(times) > _QUIET_SPELL]
+    hours = hour_of_day(week_slots(last, timezone))
+    nights = (last - hours * HOUR + 12 * HOUR) // DAY + (hours == 23)
+    last, nights = last[(hours < 6) | (hours == 23)], nights[(hours < 6) | (hours == 23)]
+    enough = max(len(np.unique(nights)) / 2, _ENOUGH_ABSENCES)
+    by_place = zip(layout.places, _by_place(layout, events), strict=True)
+    return tuple(place for place, own in by_place if len(np.unique(nights[np.isin(last, own)])) > enough)
+
+
+def _shuts_in_sleepers(layout: Layout, events: list[Times], cleaned: Mapping[Channel, Series]) -> bool:
+    """Of a lone room: again and again, hours of silence begin and end with its door shut and unused."""
+    doors, times = np.flatnonzero(layout.of_kind(Kind.DOOR)).tolist(), _merged(events)
+    long, used = np.flatnonzero(np.diff(times) > _ABSENCE), _merged([events[door] for door in doors])
+    shut = np.all([held(cleaned[layout.detectors[door]], times[long]) == 0 for door in doors], axis=0)
+    return bool(doors) and bool(
+        (shut & ~_near(times[long], used) & ~_near(times[long + 1], used)).sum() > max(len(long) / 4, _ENOUGH_ABSENCES)
+    )
+
+
+def _has_pet(layout: Layout, events: list[Times], cleaned: Mapping[Channel, Series]) -> bool:
+    """Something moves in most hours in which every phone is out. A spare walker would follow it about as a person."""
+    moves = _merged([events[index] for index in np.flatnonzero(layout.motion)])
+    if not layout.phones or not len(moves):
+        return False
+    hours = np.arange(moves[0], moves[-1], HOUR)
+    out = np.all(
+        [held(cleaned[phone], hours + shift) == 0 for phone in layout.phones for shift in (-HOUR, 0, HOUR)], axis=0
+    )
+    return bool(out.any() and _near(hours[out], moves, HOUR // 2).mean() > 0.3)
+
+
+def _by_place(layout: Layout, events: list[Times]) -> list[Times]:
+    return [_merged([events[index] for index in np.flatnonzero(column)]) for column in layout.in_place.T]
+
+
 def _people_at_once(layout: Layout, events: list[Times]) -> int:
     """At least two. Rooms count as used at once if each has events all through the same stretch."""
     busy = []
-    for place in range(len(layout.places)):
-        thirds = np.unique(
-            _merged([own for own, at in zip(events, layout.detector_places, strict=True) if at == place])
-            * 3
-            // _AT_ONCE
-        )
+    for own in _by_place(layout, events):
+        thirds = np.unique(own * 3 // _AT_ONCE)
         stretches, counts = np.unique(thirds // 3, return_counts=True)
         busy.append(stretches[counts == 3])
     rooms = np.unique(np.concatenate(busy), return_counts=True)[1]

@@ -26,6 +26,6 @@ class Summariser:
 
     def __call__(self, beliefs: Floats) -> Floats:
         """(..., 5, spaces). The last is the expected number of people."""
-        chances = both_in(beliefs, self._sets).prod(axis=-2)
+        chances = both_in(beliefs, self._sets).prod(axis=-2).clip(0, 1)
         people = (beliefs.sum(axis=-1) + beliefs.sum(axis=-2)).sum(axis=-2) @ self.layout.inside.astype(np.float32)
         return np.concatenate([chances, people], axis=-1).reshape(*people.shape[:-1], PEOPLE + 1, -1)

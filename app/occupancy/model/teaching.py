@@ -46,6 +46,8 @@ def teach(model: Model, spaces: Mapping[str, TrainingData], rows: Mapping[str, R
 
 def _calibrated(room: Room, rows: Rows, odds: Values, features: Values, slots: Times, taught: Examples) -> Room:
     calibration, shares = calibrate(room.states, odds, features, slots, taught), room.states.shares(rows.features)
+    if room.detected:
+        return replace(room, calibration=calibration)
     usual = calibration.gain * room.with_prior(room.odds(shares), rows.slots) + calibration.offset(
         rows.features, shares, rows.slots
     )

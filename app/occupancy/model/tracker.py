@@ -1,9 +1,12 @@
 """The live state of a home. It answers as `predict` does, from a checkpoint a few minutes back."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from math import isfinite
 
 import numpy as np
 
+from occupancy.features.extraction import Context
 from occupancy.features.grid import TICK
 from occupancy.model.controls import Controls
 from occupancy.model.decision import Memory
@@ -11,14 +14,44 @@ from occupancy.model.evidence import observe_ticks
 from occupancy.model.forecast import Forecast, Present
 from occupancy.model.history import History
 from occupancy.model.inputs import HomeReadings
-from occupancy.model.layout import TOP
+from occupancy.model.layout import TOP, Flags
 from occupancy.model.model import Model
 from occupancy.model.prediction import Predictions, Row, answered
-from occupancy.model.replay import Checkpoint, Outcome, advance, conclude, decide, observe_keys, run_starts
+from occupancy.model.replay import Checkpoint, Filtered, Outcome, advance, conclude, decide, run_starts
 from occupancy.model.room import Observation
-from occupancy.readings import MINUTE, Readings, Series, Times
+from occupancy.readings import MINUTE, SECOND, Readings, Series, Times, Values
 
 _LATE = MINUTE  # a reading that is later than this costs a whole replay
+_MOST_MOMENTS = 16
+
+Overlay = dict[str, float]
+Answer = tuple[dict[str, Predictions], Outcome]
+
+
+@dataclass(frozen=True, slots=True)
+class _Moment:
+    """The work for one second that numeric readings do not change. history: with any overlay that the filter read."""
+
+    history: History
+    asked: Times
+    filtered: Filtered
+    memory: Memory
+    known: Flags
+    rooms: dict[str, tuple[Values, Context, Values]] = field(default_factory=dict)
+
+    def observe(self, key: str, overlay: Overlay) -> Observation:
+        room = self.history.model.rooms[key]
+        features = room.feature_set
+        if key not in self.rooms:
+            stored = features.values(self.history.numbers(key), self.asked)
+            self.rooms[key] = stored, *self.history.setting(key, features, self.asked)
+        values, context, silences = self.rooms[key]
+        if overlay:
+            values = values.copy()
+            for row, sensor in enumerate(features.sensors):
+                if sensor.name in overlay and not sensor.is_error(value := overlay[sensor.name]):
+                    values[row] = min(max(value, sensor.low), sensor.high)
+        return room.observe(values, features.features(values, context, silences), self.filtered.steps.slots[-1:])
 
 
 class Tracker:
@@ -29,25 +62,30 @@ class Tracker:
         self._run_start: int | None = None
         self._checkpoint: Checkpoint | None = None
         self._ticks: tuple[tuple[int, int], Mapping[str, Observation]] | None = None
+        self._second: tuple[int, int] | None = None
+        self._moments: dict[Hashable, _Moment] = {}
+        self._answers: dict[Hashable, Answer] = {}
 
     def add(self, key: str, readings: Readings) -> None:
         """In any order. A reading with the time of an earlier one replaces it."""
-        if key not in self._model.layout.parents:
-            return
-        self._history.add(key, readings)
         first = min((series.times.item(0) for series in readings.values() if len(series)), default=None)
-        if first is not None and self._checkpoint and first <= self._checkpoint.at:
+        if first is None or key not in self._model.layout.parents:
+            return
+        signals_changed = self._history.add(key, readings)
+        if self._checkpoint and first <= self._checkpoint.at:
             self._checkpoint = None
-        if first is not None and self._ticks and first <= self._ticks[0][1]:
+        if self._ticks and first <= self._ticks[0][1]:
             self._ticks = None
+        plain = None if signals_changed or self._ticks is None else self._moments.get(())
+        self._answers, self._moments = {}, {(): plain} if plain else {}
+        if plain:
+            plain.rooms.pop(key, None)
 
-    def predict(self, key: str, at: int, overlay: dict[str, float] | None = None, explain: bool = False) -> Row:
+    def predict(self, key: str, at: int, overlay: Overlay | None = None, explain: bool = False) -> Row:
         """`overlay` holds readings of that space, taken at `at`, which are not kept."""
         return self.predict_all([key], at, overlay, explain)[0]
 
-    def predict_all(
-        self, keys: list[str], at: int, overlay: dict[str, float] | None = None, explain: bool = False
-    ) -> list[Row]:
+    def predict_all(self, keys: list[str], at: int, overlay: Overlay | None = None, explain: bool = False) -> list[Row]:
         """In one pass. `overlay` is the first key's."""
         said, _ = self._answer(keys, at, overlay or {}, explain)
         return [said[key].rows()[0] for key in keys]
@@ -63,23 +101,51 @@ class Tracker:
         present = Present(at, own, bool(said[key].occupied.item()), home, vacant_since)
         return model.forecasters[key].forecast(model.forecasters[TOP], present, times, model.timezone)
 
-    def _answer(
-        self, keys: list[str], at: int, overlay: dict[str, float], explain: bool
-    ) -> tuple[dict[str, Predictions], Outcome]:
+    def _answer(self, keys: list[str], at: int, overlay: Overlay, explain: bool) -> Answer:
         self._history.bring_up_to(at)
-        start, history, asked = self._checkpoint_for(at), self._history, np.array([at])
-        span = start.at, at // TICK * TICK
-        if self._ticks is None or self._ticks[0] != span:
-            self._ticks = span, observe_ticks(history, *span)
-        ticks = None if overlay and at == span[1] else self._ticks[1]
-        if overlay:
-            history = history.fork()
-            history.add(keys[0], {name: Series(asked, np.array([value], float)) for name, value in overlay.items()})
-            history.bring_up_to(at)
-        filtered = advance(history, start, np.array([start.at]), asked, ticks)
-        observed = observe_keys(history, filtered, keys)
-        outcome = conclude(history, filtered, start.memory, observed)
-        return answered(history, asked, outcome, keys, observed, explained=explain), outcome
+        if (second := (at // SECOND, self._history.signals.count_until(at))) != self._second:
+            self._second, self._moments, self._answers = second, {}, {}
+        if not overlay and (answer := self._answers.get((explain, *keys))):
+            return answer
+        numbers = self._plain_numbers(keys[0], at, overlay)
+        moment = self._moment(keys[0], at, {name: value for name, value in overlay.items() if name not in numbers})
+        history, rooms = moment.history, self._model.rooms_in(keys)
+        observed = {room: moment.observe(room, numbers if room == keys[0] else {}) for room in rooms}
+        outcome = conclude(history, moment.filtered, moment.memory, observed)
+        answer = answered(history, moment.asked, outcome, keys, observed, moment.known, explained=explain), outcome
+        if not overlay:
+            self._answers[explain, *keys] = answer
+        return answer
+
+    def _plain_numbers(self, key: str, at: int, overlay: Overlay) -> Overlay:
+        """Those that need no cleaning, and that the filter does not read: it reads numbers at ticks alone."""
+        if not overlay or at % TICK == 0 or not self._history.is_alive(at):
+            return {}
+        plain = self._history.unscaled(key)
+        return {
+            name: value for name, value in overlay.items() if name in plain and isfinite(value) and abs(value) < 1e12
+        }
+
+    def _moment(self, key: str, at: int, overlay: Overlay) -> _Moment:
+        name = (key, *overlay.items()) if overlay else ()
+        if name not in self._moments:
+            start, history, asked = self._checkpoint_for(at), self._history, np.array([at])
+            span = start.at, at // TICK * TICK
+            if self._ticks is None or self._ticks[0] != span:
+                self._ticks = span, observe_ticks(history, *span)
+            if overlay:
+                history = history.fork()
+                history.add(
+                    key, {name: Series(asked.copy(), np.array([value], float)) for name, value in overlay.items()}
+                )
+                history.bring_up_to(at)
+            ticks = None if overlay and at == span[1] else self._ticks[1]
+            filtered = advance(history, start, np.array([start.at]), asked, ticks)
+            if len(self._moments) >= _MOST_MOMENTS:
+                self._moments = {}
+            self._moments[name] = _Moment(history, asked, filtered, start.memory, history.known(asked))
+        self._moments[name].asked[0] = at
+        return self._moments[name]
 
     def _checkpoint_for(self, at: int) -> Checkpoint:
         run_start, due = run_starts(self._model, np.array([at])).item(), (at - _LATE) // TICK * TICK
@@ -87,11 +153,8 @@ class Tracker:
         if start is None or run_start != self._run_start or start.at > due:
             start, self._run_start = Checkpoint.fresh(self._model, run_start), run_start
         if start.at < due:
-            moment: Times = np.array([due])
-            filtered = advance(self._history, start, np.array([start.at]), moment)
-            memory = decide(self._history, filtered, start.memory, {}).memory
-            start = Checkpoint(
-                due, filtered.last_belief, Memory._make(column[filtered.sequence.chain - 1] for column in memory)
-            )
+            filtered = advance(self._history, start, np.array([start.at]), np.array([due]))
+            memory, last = decide(self._history, filtered, start.memory, {}).memory, filtered.sequence.chain - 1
+            start = Checkpoint(due, filtered.last_belief, Memory._make(column[last] for column in memory))
         self._checkpoint = start
         return start

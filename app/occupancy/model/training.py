@@ -107,7 +107,9 @@ def _outline(spaces: Spaces, options: TrainingOptions, settings: Hyperparameters
     cleaned = {c: c.clean(learnable[c.space].get(c.sensor, NO_READINGS)) for c in channels if c.binary}
     parents = {key: spaces[key].parent for key in sorted(spaces)}
     layout = find_layout(parents, channels, cleaned, options.timezone)
-    uses = purposes(layout, {key: data.name or key for key, data in spaces.items()}, channels)
+    uses = purposes(
+        layout, {key: data.name or key for key, data in spaces.items()}, channels, cleaned, options.timezone
+    )
     bedrooms = [place for place, use in zip(layout.places, uses, strict=True) if use is Purpose.SLEEP]
     layout = replace(layout, bedrooms=tuple(bedrooms if len(layout.places) > 1 or not layout.whole else ()))
     forecasters = dict.fromkeys(parents, Forecaster.of(np.full(WEEK_SLOTS, 0.3)))

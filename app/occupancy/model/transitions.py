@@ -14,6 +14,7 @@ from occupancy.model.emission import Emission
 from occupancy.model.hyperparameters import Hyperparameters
 from occupancy.model.layout import ACTIVITIES, MOVING, RESTING, STILL, TOP, Floats, Layout
 from occupancy.model.parameters import Movement
+from occupancy.model.priors import NIGHT
 from occupancy.model.steps import Steps
 from occupancy.readings import Times
 
@@ -98,8 +99,12 @@ class Dynamics:
         entries = np.zeros((len(rows), len(layout.places), ACTIVITIES), dtype=np.float32)
         entries[:, :, MOVING] = emission.announced[rows] + emission.hidden[rows] * seconds[:, 0]
         entries[:, :, STILL] = (1 - emission.watched[rows] - emission.hidden[rows]) * seconds[:, 0]
+        pace[:, :, -1] *= emission.arriving[rows, None]
         columns = np.empty_like(pace)
-        columns[:, :, :-1], columns[:, :, -1] = entries.reshape(len(rows), 1, -1), going * seconds[:, 0]
+        columns[:, :, :-1], columns[:, :, -1] = (
+            (entries * gates[:, :-1, None]).reshape(len(rows), 1, -1),
+            going * seconds[:, 0],
+        )
 
         pulled = self._pulled(steps, rows)
         staying, lingering = staying * (1 - pulled), lingering * (1 - pulled)
@@ -114,7 +119,6 @@ class Dynamics:
         if layout.phones:
             matrices[:, :, :-1, -1] += pulled[:, :, :-1]
             matrices[:, :, -1, ACTIVITIES * layout.places.index(TOP) + STILL] += pulled[:, :, -1]
-            matrices[:, : len(layout.phones), :-1, -1] *= np.where(steps.home[rows], _SLEEPER_FOLLOWS, 1)[..., None]
         return Transitions(matrices, staying, lingering * seconds, pulled)
 
     def _pulled(self, steps: Steps, rows: Times) -> Floats:
@@ -124,7 +128,8 @@ class Dynamics:
         if phones := len(layout.phones):
             share = -np.expm1(-steps.seconds[rows, None] / self.settings.phone_lag)
             share = np.where(steps.phone_moved[rows], _AT_A_PHONES_CHANGE, share)
-            follows = np.where(layout.state_activities[:-1] == RESTING, _SLEEPER_FOLLOWS, 1)
+            night = NIGHT[hour_of_day(steps.slots[rows]), None, None] > 0.5
+            follows = np.where(night & (layout.state_activities[:-1] == RESTING), _SLEEPER_FOLLOWS, 1)
             pulled[:, :phones, :-1] = (share * steps.out[rows])[..., None] * follows
             pulled[:, :phones, -1] = share * steps.home[rows]
         return pulled

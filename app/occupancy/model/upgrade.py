@@ -17,7 +17,7 @@ from occupancy.mixture import Mixture
 from occupancy.model.counting import Counter
 from occupancy.model.forecast import Forecaster
 from occupancy.model.labels import Calibration
-from occupancy.model.layout import STILL, TOP, Layout
+from occupancy.model.layout import RESTING, STILL, TOP, Layout
 from occupancy.model.odds import expit
 from occupancy.model.parameters import Parameters
 from occupancy.model.priors import Purpose, prior_parameters
@@ -27,6 +27,8 @@ from occupancy.readings import SECOND, Values
 from occupancy.sensors.channels import Channel
 from occupancy.sensors.kinds import Kind
 from occupancy.sensors.limits import Limits
+
+_NEVER = 1e-6  # a second
 
 
 def from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
@@ -60,7 +62,8 @@ def _layout(events: dict[str, Any]) -> Layout:
     phones = sum(channel.kind is Kind.PERSON for channel in channels)
     fixed = [trigger for trigger in events["triggers"] if trigger["kind"] != Kind.DEVICE_COUNT]
     exits = tuple(index for index, trigger in enumerate(fixed) if trigger["role"] == "exit" and not events["shut_in"])
-    return Layout({TOP: None}, (TOP,), (), bool(exits or phones), max(phones, 1), channels, exits)
+    sticky = tuple(index for index, trigger in enumerate(fixed) if trigger["sticks"])
+    return Layout({TOP: None}, (TOP,), (), bool(exits or phones), max(phones, 1), channels, exits, sticky)
 
 
 def _channel(trigger: dict[str, Any]) -> Channel:
@@ -73,10 +76,24 @@ def _channel(trigger: dict[str, Any]) -> Channel:
 
 
 def _parameters(layout: Layout, events: dict[str, Any]) -> Parameters:
+    """Where it kept someone inside through hours of silence, they come to rest, and leave only by the way out."""
     prior = prior_parameters(layout, [Purpose.SLEEP if events["stay"] else Purpose.OTHER])
-    rise = prior.detection.rise.copy()
-    rise[layout.motion, STILL] = SECOND / max(events["timeout"], SECOND)
-    return replace(prior, detection=replace(prior.detection, rise=rise))
+    movement, rise, rate = prior.movement, prior.detection.rise.copy(), SECOND / max(events["timeout"], SECOND) / 2
+    rise[:, STILL] = rate / max(len(rise), 1)
+    if layout.watched and not layout.exits:
+        movement = replace(movement, stir=np.full(1, rate), depart=np.minimum(movement.depart, [np.inf, rate, np.inf]))
+    if events["stay"]:
+        stay = _array(events["stay"])[::2, None] / SECOND
+        held = stay > 2 * events["timeout"] / SECOND + 3600
+        gated = bool(layout.exits or events["shut_in"])
+        rise[:, RESTING] = _NEVER
+        movement = replace(
+            movement,
+            doze=np.where(held, 1 / 300, _NEVER),
+            wake=1 / movement.rouse / stay,
+            going=movement.going * np.where(held & (not gated), 0.01, 1),
+        )
+    return Parameters(movement, replace(prior.detection, rise=rise, background=prior.detection.background / 100))
 
 
 def _room(stored: dict[str, Any], feature_set: FeatureSet, *, sleeps: bool) -> Room:

@@ -11,6 +11,8 @@ from occupancy.sensors.classify import kind_by_values
 from occupancy.sensors.coding import Coding
 from occupancy.sensors.kinds import CONTACTS, TRIGGERS, Kind
 
+_UNWATCHED = 1.3  # timeouts. A detector that is off may have been on a little earlier.
+
 
 def column_channel(key: str, name: str, column: Values, kind: Kind | None) -> Channel | None:
     known = column[np.isfinite(column)]
@@ -31,6 +33,6 @@ def vector_features(feature_set: FeatureSet, binary: Sequence[Channel], vectors:
     for channel, column in zip(binary, vectors.select(tuple(c.sensor for c in binary)).rows.T, strict=True):
         if channel.kind not in CONTACTS and DETECTED in feature_set.pooled:
             on = channel.coding.decode(Series(np.arange(len(column)), column)).values
-            np.fmin(silences[0], np.where(on == 1, 0, (on + 1) * 1e12), out=silences[0])
+            np.fmin(silences[0], (1 - on) * _UNWATCHED * feature_set.timeout, out=silences[0])
     blank = feature_set.context({}, np.zeros(1, dtype=np.int64)).take(np.zeros(len(vectors), dtype=np.int64))
     return values, feature_set.features(values, blank, silences)
