@@ -18,7 +18,9 @@ from .devices import device_identifier
 _OVERRIDE = probatio.Schema(
     {
         probatio.Required(ATTR_DEVICE_ID): cv.string,
-        probatio.Optional("duration", default={"hours": 1}): cv.positive_time_period,
+        probatio.Optional("duration", default={"hours": 1}): probatio.All(
+            cv.time_period, probatio.Range(min=timedelta(seconds=1), max=timedelta(days=30))
+        ),
     }
 )
 _FORECAST = probatio.Schema(

@@ -54,7 +54,9 @@ def test_motion_lights_the_lamp_and_no_restart_undoes_what_was_switched_by_hand(
         app.start()
         answers_again()
     core.restart()
-    core.wake_sensors({"binary_sensor.office_motion": "on"})
+    core.wake_sensors({"binary_sensor.office_motion": "unavailable"})  # its radio is the last to come back
+    becomes(core, HALLWAY, "off")
+    core.set("binary_sensor.office_motion", "on")
     answers_again()
 
     after = switched()
@@ -115,5 +117,4 @@ def test_the_dashboard_opens_signed_in_inside_a_frame(core, app):
         button(frame, "Save").click()
         becomes(core, "number.occupancy_living_dining_min_hold", "2.5")
         core.run("number.set_value", entity_id="number.occupancy_living_dining_min_hold", value=0)
-        page.screenshot(path="/tmp/integration-frame.png")
         assert page.errors == []

@@ -1,5 +1,8 @@
 """Each way to connect, against a service that is no app."""
 
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
 import pytest
 
 from tests.integration.installation import (
@@ -58,6 +61,18 @@ def test_each_mistake_is_named_and_can_be_put_right_in_the_same_form(core, serve
     assert "Shed occupancy" not in devices(core)
 
 
+def test_a_bare_host_name_means_the_services_usual_port(core):
+    try:
+        listener = HTTPServer(("127.0.0.8", 8000), BaseHTTPRequestHandler)
+    except OSError:
+        pytest.skip("Port 8000 is in use")
+    with listener:
+        threading.Thread(target=listener.handle_request, daemon=True).start()
+        flow = answer(core, start_flow(core), url="127.0.0.8", api_key=KEY)
+    assert flow["description_placeholders"]["detail"] == "HTTP 501"
+    core.request("DELETE", f"{FLOWS}/{flow['flow_id']}")
+
+
 def test_a_service_that_advertises_itself_needs_only_a_key(core, server):
     assert advertise(core, server, other="record")["reason"] == "not_found"
     assert advertise(core, server, port=free_port())["reason"] == "not_found"
@@ -113,18 +128,25 @@ def test_an_entry_follows_its_own_service_to_a_new_address_and_no_other(core, se
         assert entry_id not in entries(core)
 
 
-def test_an_app_that_is_installed_afresh_takes_the_place_of_the_old_one(core, server, tmp_path):
-    def accept(service):
-        identity = service.http.get("/entities").json()["service_id"]
-        flow = ask(core, "rigging.announce", service_id=identity, host="127.0.0.1", port=service.port, api_key=KEY)
+def test_an_app_that_is_installed_afresh_takes_the_place_of_the_old_one(core, tmp_path):
+    def accept():
+        app.http.post("/readings?space=Shed", json={"motion": 1}).raise_for_status()
+        identity = app.http.get("/entities").json()["service_id"]
+        flow = ask(core, "rigging.announce", service_id=identity, host="127.0.0.1", port=app.port, api_key=KEY)
         return answer(core, flow)["result"]["entry_id"]
 
-    with Server(tmp_path, "--no-worker") as earlier:
-        earlier.http.post("/readings?space=Shed", json={"motion": 1}).raise_for_status()
-        earlier.http.patch("/spaces/Shed", json={"preference": "comfort"}).raise_for_status()
-        old = accept(earlier)
-        becomes(core, SHED, "comfort")
-    new = accept(server)
-    becomes(core, SHED, "balanced")
-    assert old not in entries(core)
-    core.request("DELETE", f"{ENTRIES}/{new}")
+    with Server(tmp_path, "--no-worker") as app:
+        old = accept()
+        becomes(core, SHED, "balanced")
+        app.kill()
+        for path in tmp_path.glob("occupancy.db*"):
+            path.unlink()
+        app.start()
+        core.request("POST", f"{ENTRIES}/{old}/reload")
+        assert entries(core)[old]["error_reason_translation_key"] == "wrong_service"
+        assert core.state(SHED) == "unavailable"
+
+        new = accept()
+        becomes(core, SHED, "balanced")
+        assert old not in entries(core)
+        core.request("DELETE", f"{ENTRIES}/{new}")

@@ -66,7 +66,7 @@ def test_buttons_and_actions_override_a_room(core, app):
     core.run("button.press", entity_id="button.occupancy_living_dining_end_override")
     assert app.http.get(f"{PATH}/override").json()["override"] is None
 
-    assert "The occupancy service refused" in refusal(core, f"{DOMAIN}.i_am_here", device_id=device_id, duration=0)
+    assert "at least" in refusal(core, f"{DOMAIN}.i_am_here", device_id=device_id, duration=0)
     assert "not a space" in refusal(core, f"{DOMAIN}.i_am_here", device_id="none")
 
 
