@@ -2,6 +2,7 @@
 
 import ctypes
 import logging
+import sys
 import threading
 from collections.abc import Callable
 
@@ -36,7 +37,11 @@ def repeat(
     return thread
 
 
-def keep_memory_trimmed(stop: threading.Event) -> None:
+def trim_memory() -> None:
     """glibc would keep most of what an upload or a fit has freed, for as long as the process idles."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        repeat(lambda: trim(0), 5, stop, name="trimming of memory")
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
+def keep_memory_trimmed(stop: threading.Event) -> None:
+    repeat(trim_memory, 5, stop, name="trimming of memory")

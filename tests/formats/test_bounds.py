@@ -52,7 +52,7 @@ def bounded(server, seconds=MOST_SECONDS):
 
 
 def repeated(start, block, times):
-    return gzip.compress(start) + gzip.compress(block) * times
+    return gzip.compress(start) + gzip.compress(block, 6) * times
 
 
 def zipped(parts):
@@ -124,8 +124,9 @@ def test_a_year_from_30_sensors_goes_in_and_40_clients_can_stall_on_its_download
     columns = {"time": pa.array((now() // 1000 - 60 * np.arange(rows)[::-1]).astype("datetime64[s]"))}
     columns |= {f"power_{sensor}": random.integers(0, 9999, rows) / 10 for sensor in range(30)}
     csv.write_csv(pa.table(columns), body := io.BytesIO())
+    body.seek(0)
     with bounded(server, seconds=60):
-        answer = server.http.post("/fit?space=year", content=body.getvalue())
+        answer = server.http.post("/fit?space=year", content=body)
     assert answer.json()["upload"]["stored"] == 30 * rows
 
     request = f"GET /spaces/year/readings.csv HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {KEY}\r\n\r\n"
@@ -133,5 +134,6 @@ def test_a_year_from_30_sensors_goes_in_and_40_clients_can_stall_on_its_download
         for _ in range(40):
             client = stalled.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=120))
             client.sendall(request.encode())
-            assert client.makefile("rb").read(1000).startswith(b"HTTP/1.1 200")
+            with client.makefile("rb") as download:
+                assert download.read(1000).startswith(b"HTTP/1.1 200")
         assert server.http.post("/readings?space=known", content=json.dumps({"co2": 640})).is_success

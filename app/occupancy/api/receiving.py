@@ -1,6 +1,7 @@
 """Taking in a body that holds readings, without letting it or what it unpacks to fill the memory."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from tempfile import TemporaryFile
@@ -9,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from fastapi import Request
 
+from occupancy.chores import trim_memory
 from occupancy.errors import UnavailableError
 from occupancy.formats import Body, Budget
 
@@ -37,7 +39,13 @@ async def received(request: Request) -> AsyncIterator[Received]:
                 await asyncio.to_thread(_write, file, chunk)
         if file or head.startswith(_PACKED):
             await closing.enter_async_context(_TURNS.setdefault(asyncio.get_running_loop(), asyncio.Lock()))
+            await asyncio.to_thread(_make_room)
         yield Received(file or head, head, closing.enter_context(Budget()))
+
+
+def _make_room() -> None:
+    gc.collect()  # what a refused upload held hangs on its error's traceback
+    trim_memory()
 
 
 def _write(file: IO[bytes], chunk: bytes) -> None:

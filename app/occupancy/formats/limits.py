@@ -9,13 +9,13 @@ MIB = 1 << 20
 
 MAX_BODY_BYTES = 512 * MIB
 MAX_UNPACKED_BYTES = 1536 * MIB
-MAX_MEMORY_BYTES = 280 * MIB
-MAX_SHARED_MEMORY_BYTES = 296 * MIB  # of all uploads together: small ones still fit beside the largest
-MAX_WORKBOOK_BYTES = 256 * MIB
+MAX_MEMORY_BYTES = 224 * MIB
+MAX_SHARED_MEMORY_BYTES = 256 * MIB  # of all uploads together: small ones still fit beside the largest
 MAX_LINE_BYTES = MIB
 MAX_NESTING = 32
 MAX_FILES = 100
 MAX_ROWS = 20_000_000
+MAX_READINGS = 24_000_000
 MAX_SENSORS = 1000
 MAX_COLUMNS = MAX_SENSORS + 24
 # A step is the work of one plain cell of a CSV, about 25 ns. Work is counted, not timed, so that a slow machine takes

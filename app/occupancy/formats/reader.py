@@ -141,6 +141,7 @@ def _merged(earlier: Readings, later: Readings, budget: Budget) -> Readings:
     """Two sheets with the same headings and times but other values are two rooms, not one."""
     for name in earlier.keys() & later.keys():
         budget.spend(2 * len(earlier[name]))
+        budget.hold(32 * len(later[name]))
         times, here, there = np.intersect1d(earlier[name].times, later[name].times, True, return_indices=True)
         differ = np.abs(earlier[name].values[here] - later[name].values[there]) > 0
         if differ.sum() > 1:

@@ -1,7 +1,4 @@
-"""Each sensor's readings, gathered piece by piece.
-
-Those of a large file wait on disk, so that memory never has to hold both the pieces and the finished series.
-"""
+"""Each sensor's readings, gathered piece by piece. Those of a large file go to disk, and stay there."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,14 +6,15 @@ from typing import IO
 
 import numpy as np
 
-from occupancy.formats.limits import MAX_SENSORS, MIB, Budget, check_limit
+from occupancy.formats.limits import MAX_READINGS, MAX_SENSORS, MIB, Budget, check_limit
 from occupancy.formats.upload import Report, quoted
 from occupancy.readings import Readings, Series, Times, Values, iso_time
+from occupancy.readings.paging import paged, put_aside
 from occupancy.readings.series import UnitSpans
 
 _KEPT_IN_MEMORY = 40 * MIB
 _READING_BYTES = 16
-_WORKING_BYTES = 40  # for each reading of the longest series, to sort, store and describe it
+_WORKING_BYTES = 64  # for each reading of the longest series, to sort, store and describe it
 
 
 @dataclass(slots=True)
@@ -36,7 +34,7 @@ class Tracks:
         self._budget, self._scratch = budget, scratch
         self._tracks: dict[tuple[str, str], Track] = {}
         self._file: IO[bytes] | None = None
-        self._in_memory = self._longest = 0
+        self._count = self._in_memory = self._longest = 0
 
     def add(self, room: str, name: str, times: Times, values: Values, units: list[tuple[int, str]]) -> Track:
         track = self._tracks.setdefault((room, name), Track())
@@ -46,39 +44,50 @@ class Tracks:
         ]
         track.count += len(times)
         growth = max(track.count - self._longest, 0)
-        self._budget.hold(_READING_BYTES * len(times) + _WORKING_BYTES * growth + 300 * len(changes))
-        self._longest += growth
+        size = _READING_BYTES * len(times) + 500
+        self._budget.hold(size + _WORKING_BYTES * growth + 300 * len(changes))
+        self._count, self._in_memory, self._longest = (
+            self._count + len(times),
+            self._in_memory + size,
+            self._longest + growth,
+        )
         track.units += changes
         track.parts.append((times, values))
-        self._in_memory += _READING_BYTES * len(times) + 1000
-        if self._budget.limited and self._in_memory > (4 * MIB if self._file else _KEPT_IN_MEMORY):
+        if self._budget.limited and self._in_memory > _KEPT_IN_MEMORY:
+            check_limit(self._count, MAX_READINGS, "readings")
             self._spill()
         return track
 
     def finish(self, settled: Callable[[Times], Times], report: Report) -> dict[str, Readings]:
         """By room. "" is no room."""
+        finished = (self._series(name, track, settled, report) for (_, name), track in self._tracks.items())
+        if self._file:
+            self._spill()
+        whole = paged(self._file, [put_aside(each, self._file) for each in finished]) if self._file else finished
         rooms: dict[str, Readings] = {}
-        previous = np.empty(0, np.int64)
-        for (room, name), track in self._tracks.items():
-            times, values = self._gathered(track)
-            times = previous = previous if np.array_equal(times := settled(times), previous) else times
-            if track.is_spells:  # they may overlap, or follow each other without a gap
-                order = np.argsort(times, kind="stable")
-                series = Series.of(times[order], np.cumsum(2 * values[order] - 1) > 0, (), track.device_class).changes()
-            else:
-                series = Series.of(times, values, _unit_spans(times, track.units), track.device_class)
-                if len(series) < len(times):
-                    _report_replaced(name, series, times, values, report)
+        for (room, name), series in zip(self._tracks, whole, strict=True):
             rooms.setdefault(room, {})[name] = series
         return rooms
 
+    def _series(self, name: str, track: Track, settled: Callable[[Times], Times], report: Report) -> Series:
+        times, values = self._gathered(track)
+        times = settled(times)
+        if track.is_spells:  # they may overlap, or follow each other without a gap
+            order = np.argsort(times, kind="stable")
+            return Series.of(times[order], np.cumsum(2 * values[order] - 1) > 0, (), track.device_class).changes()
+        series = Series.of(times, values, _unit_spans(times, track.units), track.device_class)
+        if len(series) < len(times):
+            _report_replaced(name, series, times, values, report)
+        return series
+
     def _spill(self) -> None:
-        self._file, self._in_memory = self._file or self._scratch(), 0
+        self._file = self._file or self._scratch()
         for track in (track for track in self._tracks.values() if track.parts):
             times, values = map(np.concatenate, zip(*track.parts, strict=True))
-            track.on_disk.append((self._file.tell(), len(times)))
-            self._file.writelines((times.data, values.data))
+            track.on_disk.append(put_aside(Series(times, values), self._file)[1:])
             track.parts.clear()
+        self._budget.hold(-self._in_memory)
+        self._in_memory = 0
 
     def _gathered(self, track: Track) -> tuple[Times, Values]:
         times, values, done = np.empty(track.count, np.int64), np.empty(track.count), 0

@@ -17,7 +17,7 @@ import orjson
 
 from occupancy.errors import InvalidInputError, TooLargeError
 from occupancy.formats.header_row import SEARCHED_ROWS, find_header
-from occupancy.formats.limits import MAX_COLUMNS, MAX_FILES, MAX_WORKBOOK_BYTES, MIB, Budget, check_limit
+from occupancy.formats.limits import MAX_COLUMNS, MAX_FILES, MAX_MEMORY_BYTES, MIB, Budget, check_limit
 from occupancy.formats.table import Column, Pieces, Table
 from occupancy.formats.upload import quoted
 
@@ -31,7 +31,7 @@ _NO_WORKBOOK = {
 def read_sheets(chunks: Iterable[bytes], budget: Budget) -> Iterator[tuple[str, Pieces]]:
     with TemporaryFile() as book, TemporaryFile() as rows:
         book.writelines(chunks)
-        memory = MAX_WORKBOOK_BYTES if budget.limited else 1 << 40
+        memory = MAX_MEMORY_BYTES - budget.held if budget.limited else 1 << 40
         budget.hold(memory)
         book.seek(0)
         command = [sys.executable, "-P", str(_SCRIPT), str(memory), str(max(budget.steps_left // 25_000_000, 1))]
@@ -45,7 +45,7 @@ def read_sheets(chunks: Iterable[bytes], budget: Budget) -> Iterator[tuple[str, 
             )
         if ended.returncode:
             raise TooLargeError(
-                f"The workbook has too many cells or too much text to open in {MAX_WORKBOOK_BYTES // MIB} MiB, "
+                f"The workbook has too many cells or too much text to open in {MAX_MEMORY_BYTES // MIB} MiB, "
                 "counting the empty cells between the filled ones. Save it as CSV."
             )
         budget.spend(2 * rows.seek(0, 2))

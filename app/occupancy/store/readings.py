@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection
 
 from occupancy.readings import DAY, Readings, Series, Times
+from occupancy.readings.paging import one_by_one
 from occupancy.readings.series import UnitSpans, merge_units
 from occupancy.readings.times import EARLIEST, LATEST
 from occupancy.readings.units import in_unit, room_scale, standard_unit
@@ -78,7 +79,7 @@ def add_readings(connection: Connection, space_id: int, readings: Readings) -> d
             update_sensor(connection, sensor.id, readings=sensor.readings, last_at=sensor.last_at)
     return {
         name: _add_series(connection, known.get(name) or add_sensor(connection, space_id, name), series)
-        for name, series in readings.items()
+        for name, series in one_by_one(readings)
     }
 
 

@@ -27,6 +27,7 @@ def empty_snapshot() -> Iterator[Connection]:
     """SQLite keeps a nameless database in memory until it outgrows the cache, then in a file that no crash leaves."""
     with closing(sqlite3.connect("", check_same_thread=False)) as private:
         private.execute("PRAGMA cache_size = -128")  # KiB, since many clients may be slow at once
+        private.execute("PRAGMA journal_mode = OFF")
         engine = create_engine("sqlite://", creator=lambda: private, poolclass=StaticPool, hide_parameters=True)
         with engine.connect() as snapshot:
             for table in _PARTS:

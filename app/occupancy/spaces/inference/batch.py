@@ -18,7 +18,7 @@ from occupancy.spaces.ingest.uploads import under_present_names
 from occupancy.spaces.service import Service
 
 PIECE_ROWS = 8000
-_BYTES_A_ROW, _BYTES_A_READING = 300, 32  # about what answering takes, beyond reading the upload
+_BYTES_A_ROW, _BYTES_A_READING = 300, 48  # about what answering takes, beyond reading the upload
 
 
 @dataclass(frozen=True, slots=True)

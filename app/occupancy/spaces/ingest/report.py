@@ -18,6 +18,7 @@ from occupancy.store.spaces import Space
 
 # Device classes of columns that are stored but are never features.
 LABEL, PREDICTION = "label", "prediction"
+_MOST_JUDGED = 2_000_000  # readings, since judging holds several copies of them all
 _NOTHING = Series.of((), ())
 
 
@@ -77,9 +78,10 @@ def judge_stored(
 def judge_upload(
     upload: Upload, sensors: dict[str, Sensor], space: Space, rooms: Collection[str]
 ) -> dict[str, Verdict]:
-    """The sensors of which it holds enough to judge by: a day, or all that there is."""
+    """The sensors of which it holds enough to judge by: a day, or all that there is. Of a long one, the end."""
+    share = _MOST_JUDGED // max(len(upload.readings), 1)
     telling = {
-        name: series
+        name: series.take(slice(-share, None))
         for name, series in upload.readings.items()
         if len(series) and (series.times[-1] - series.times[0] >= DAY or len(series) >= sensors[name].readings)
     }

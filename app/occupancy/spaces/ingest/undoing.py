@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from occupancy.errors import ConflictError, NotFoundError
 from occupancy.formats import Upload
 from occupancy.readings import HOUR, Series, Times, Vectors
+from occupancy.readings.paging import one_by_one
 from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.ingest.report import UploadReport
 from occupancy.spaces.jobs import JobView
@@ -71,7 +72,7 @@ class Receipt:
         sensors = load_sensors(connection, room.id)
         self.stored_before += sum(sensor.readings for sensor in sensors.values())
         described = [*(upload.vectors.names if upload.vectors else ()), *([label_column] if label_column else ())]
-        for name, new in (dict.fromkeys(described, _NOTHING) | upload.readings).items():
+        for name, new in one_by_one(dict.fromkeys(described, _NOTHING) | upload.readings):
             sensor, stored = sensors.get(name), _NOTHING
             if sensor and len(new):
                 around = new.times.item(0) - HOUR, new.times.item(-1) + HOUR

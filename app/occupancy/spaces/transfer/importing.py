@@ -75,7 +75,7 @@ class _Archive:
     def read_json(self, name: str, limit: int) -> bytes:
         """Only if it can be parsed within the budget. The manifest stays in memory; other parts come and go."""
         text = self.read(name, limit)
-        self._budget.hold(size := memory_for(text))
+        self._budget.hold(size := memory_for(text) // 2)  # no table is made of it
         self._budget.hold(-size // 2 if name == archive.MANIFEST else -size)
         self._budget.spend(size // 15)
         return text
