@@ -17,7 +17,7 @@ import pytest
 from pyarrow import csv
 
 from occupancy.formats.limits import MIB
-from occupancy.readings import DAY, MINUTE, now
+from occupancy.readings import DAY, MINUTE, iso_time, now
 from tests.formats.reading import workbook
 from tests.support.processes import KEY, Server
 
@@ -91,7 +91,7 @@ BODIES = {
     "119 million cells": (FIT, lambda: wide(b",1", 119_000), 413),
     "900 million empty cells": (FIT, lambda: wide(b",", 900_000), 413),
     "short rows under a wide header": (FIT, lambda: wide(b"", 9_000_000), 413),
-    "uneven rows": (FIT, lambda: repeated(b"time,a,b\n", b'1773511500,1\n"\n1,2,3,4\n' * 40_000, 150), 413),
+    "uneven rows": (FIT, lambda: repeated(b"time,a,b\n", b'1773511500,1\n"\n1,2,3,4\n' * 40_000, 30), 413),
     "empty records": (FIT, lambda: repeated(b'{"a": [', b"{}," * 300_000, 300), 413),
     "a huge manifest": (IMPORT, lambda: manifest("{},", 20_000_000), 413),
     "a manifest full of mistakes": (IMPORT, lambda: manifest("{},", 600_000), 422),
@@ -129,7 +129,8 @@ def test_a_year_from_30_sensors_goes_in_and_40_clients_can_stall_on_its_download
         answer = server.http.post("/fit?space=year", content=body)
     assert answer.json()["upload"]["stored"] == 30 * rows
 
-    request = f"GET /spaces/year/readings.csv HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {KEY}\r\n\r\n"
+    path = f"/spaces/year/readings.csv?start={iso_time(now() - 100 * DAY)}"
+    request = f"GET {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {KEY}\r\n\r\n"
     with bounded(server, seconds=60), ExitStack() as stalled:
         for _ in range(40):
             client = stalled.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=120))

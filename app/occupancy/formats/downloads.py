@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, starmap
 from typing import TypeAlias
 
 import numpy as np
@@ -50,9 +50,12 @@ def vectors_csv(vectors: Vectors) -> Iterator[bytes]:
 def predictions_csv(pieces: Iterable[Answers]) -> Iterator[bytes]:
     """A room has few different answers, and each is written once."""
     yield _BYTE_ORDER_MARK + _lines([PREDICTION_COLUMNS])
-    for times, answers, which in pieces:
-        rests = [_lines([[_predicted(row.get(key)) for key in PREDICTION_COLUMNS[1:]]]).decode() for row in answers]
-        yield "".join([f"{at},{rests[index]}" for at, index in zip(iso_times(times), which, strict=True)]).encode()
+    yield from starmap(_answered, pieces)
+
+
+def _answered(times: Times, answers: Sequence[Mapping[str, object]], which: Sequence[int]) -> bytes:
+    rests = [_lines([[_predicted(row.get(key)) for key in PREDICTION_COLUMNS[1:]]]).decode() for row in answers]
+    return "".join([f"{at},{rests[index]}" for at, index in zip(iso_times(times), which, strict=True)]).encode()
 
 
 def _predicted(value: object) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from occupancy.formats import MAX_SENSORS, Skip, Upload
+from occupancy.readings.paging import one_by_one
 from occupancy.readings.times import EARLIEST, LATEST
 
 _MAX_NAMES = 4 * MAX_SENSORS  # former names count, and so do those of refused uploads
@@ -25,14 +26,14 @@ class Handovers:
         heard = self._heard.setdefault(space, {})
         if len(heard) > _MAX_NAMES:
             heard.clear()
-        for name, series in upload.readings.items():
+        for name, series in one_by_one(upload.readings):
             if len(times := series.times[np.isfinite(series.values)]):
                 first, last = heard.get(name, _NEVER)
                 heard[name] = min(first, times.item(0)), max(last, times.item(-1))
         if not renames:
             return upload
         readings, skipped = {}, list(upload.skipped)
-        for name, series in upload.readings.items():
+        for name, series in one_by_one(upload.readings):
             sensor, last = renames.get(name, name), heard.get(name, _NEVER)[1]
             names = (sensor, *(former for former, present in renames.items() if present == sensor))
             spans = (heard.get(other, _NEVER) for other in names)

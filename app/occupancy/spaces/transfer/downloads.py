@@ -13,7 +13,8 @@ from sqlalchemy import Connection
 from occupancy.errors import ConflictError
 from occupancy.formats import labels_csv, predictions_csv, readings_csv, vectors_csv
 from occupancy.formats.downloads import Answers
-from occupancy.model import LOOKBACK
+from occupancy.model import LOOKBACK, HomeReadings
+from occupancy.readings import Times
 from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.service import Service
 from occupancy.spaces.transfer.streams import Pieces, prepared
@@ -76,7 +77,11 @@ def _predictions(snapshot: Connection, served: ServedModel, name: str, start: in
         reports = (series.times[series.times >= start] for series in used if series)
         times = np.unique(np.concatenate([np.empty(0, np.int64), *reports]))
         for low in range(0, len(times), _ROWS_AT_ONCE):
-            moments = times[low : low + _ROWS_AT_ONCE]
-            answers, which = served.predict(readings, moments, [name])[name].distinct()
-            yield moments, [answer | {"model_version": served.version_for(name)} for answer in answers], which
+            yield _answers(served, name, readings, times[low : low + _ROWS_AT_ONCE])
         start = last + 1
+
+
+def _answers(served: ServedModel, name: str, readings: HomeReadings, times: Times) -> Answers:
+    """A function of its own, so that nothing of it is held while a slow client reads."""
+    answers, which = served.predict(readings, times, [name])[name].distinct()
+    return times, [answer | {"model_version": served.version_for(name)} for answer in answers], which
