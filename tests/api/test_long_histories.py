@@ -107,9 +107,10 @@ def test_a_download_that_is_abandoned_gives_its_copy_back(tmp_path):
     with Server(tmp_path, "--no-worker") as server:
         server.http.post("/readings?space=office", content=history).raise_for_status()
         descriptors = Path(f"/proc/{server.process.pid}/fd")
+        before = nameless_files()
         with server.http.stream("GET", "/spaces/office/readings.csv"):
-            assert nameless_files() == 1
-        eventually(lambda: not nameless_files(), 30)
+            assert nameless_files() == before + 1
+        eventually(lambda: nameless_files() == before, 30)
 
 
 def test_a_period_downloads_as_that_part_of_the_whole(api, monkeypatch):

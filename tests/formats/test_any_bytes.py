@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -19,9 +20,10 @@ from tests.formats.reading import read, workbook
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1000"))
 PAGE = (Path(__file__).parents[2] / "docs" / "formats.md").read_text()
 SAMPLES = [
-    *(text.encode() for text in re.findall(r"```(?:csv|json)\n(.*?)```", PAGE, re.DOTALL)),
+    *(text.encode() for text in re.findall(r"```(?:csv|json|text)\n(.*?)```", PAGE, re.DOTALL)),
     b"start,end,occupied,count\n2026-10-25 02:30,2026-10-25 02:40,true,2\n",
     b"at,occupied,probability,cluster_probability,level\n14 Mar 2026 1:00 pm,true,0.5,1,low\n",
+    b"Date,ISO,tz,id,room,a\n14. M\xc3\xa4rz 2026 19:00,2026-03-14T18:00Z,+01:00,1,hall,on\n" * 2,
     b"a,b (W)\n1,2\n3,4 kW\n",
     b"id,when,value\n" + b"a,03/04/26 23:00,1\n" * 20,
     b'--x\r\nContent-Disposition: form-data; name="f"; filename="a"\r\n\r\na,b\n1,2\r\n--x--\r\n',
@@ -30,6 +32,9 @@ PIECES = [
     *(bytes([byte]) for byte in b"\0\n\r\t\",;|'-:.[]{}#=\xff\xc3 09"),
     *b"null 1e999 -1e308 nan time value sensor unit date 0001-01-01 9999-12-31T23:59:59-14:00 \\ud800 \xc2\xb2".split(),
     b"9" * 400,
+]
+FOUND = [
+    b'{"a": 1}\n\xc3\n',
 ]
 OPTIONS = [
     {},
@@ -64,6 +69,10 @@ def check(body, options):
         assert iso_time(int(series.times[-1]))
 
 
+def check_any(body, options):
+    check(body, options | ({"content_type": "multipart/form-data; boundary=x"} if body.startswith(b"--") else {}))
+
+
 def damaged(body, rng):
     for _ in range(rng.randint(1, 4)):
         at, source = rng.randrange(len(body) + 1), rng.choice(SAMPLES)
@@ -76,9 +85,13 @@ def damaged(body, rng):
 def test_damaged_text():
     rng = random.Random(0)
     for _ in range(ROUNDS):
-        sample = rng.choice(SAMPLES)
-        form = {"content_type": "multipart/form-data; boundary=x"} if sample.startswith(b"--") else {}
-        check(damaged(sample, rng), rng.choice(OPTIONS) | form)
+        check_any(damaged(rng.choice(SAMPLES), rng), rng.choice(OPTIONS))
+
+
+@pytest.mark.parametrize("body", FOUND)
+def test_what_fuzzing_found(body):
+    for options in OPTIONS:
+        check_any(body, options)
 
 
 def test_damaged_workbooks():
