@@ -26,10 +26,10 @@ def refusal(http, path, status=422, **body):
     return answer.json()["detail"]
 
 
-def follow(http, home, *areas, **entities):
+def follow(http, home, /, *areas, **choices):
     """Returns once their history has been read."""
     put(http, "home-assistant", url=home.url, token=home.token)
-    put(http, "home-assistant/areas", areas=areas, **entities)
+    put(http, "home-assistant/areas", areas=areas, **choices)
     await_history(http)
 
 

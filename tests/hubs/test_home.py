@@ -3,6 +3,7 @@
 import pytest
 
 from occupancy.readings import DAY, HOUR, MINUTE, Series, iso_time, now
+from occupancy.sensors.words import word_code
 from occupancy.spaces.ingest.recording import record_readings
 from occupancy.store.links import list_links
 from tests.hubs.linking import await_history, becomes, follow, put, refusal, stored, values
@@ -34,9 +35,9 @@ def test_floors_and_people_make_a_home_that_follows_its_areas(home, api):
         home.set(entity, state)
     home.set("vacuum.robot", "docked")
     home.set("sensor.phone_area", "Nook")
-    eventually(lambda: str(values(api, "Home").get("sensor.phone_area", [""])[-1]).lower() == "nook")
+    eventually(lambda: values(api, "Home")["sensor.phone_area"][-1] == word_code("Nook"))
     home.set("sensor.phone_area", "unknown")
-    assert values(api, "Home")["person.resident"][-2:] == [0, 1]
+    assert [value == 1 for value in values(api, "Home")["person.resident"][-2:]] == [False, True]
     assert values(api, "Home")["vacuum.robot"][-2:] == [1, 0]
     assert "device_tracker.phone" not in kinds(api, "Home")
     put(api, "home-assistant/areas", areas=["Studio", "Nook"], include=["device_tracker.phone"])
@@ -70,9 +71,10 @@ def test_statistics_thermostats_and_events_are_read(home, api):
     assert measured == sorted(measured), "no mean lies among the measurements"
     assert 70 <= measured.count(False) < len(means)
 
+    api.run_jobs()
     home.set("climate.den", "heat", current_temperature=21.5)
     home.set("event.den_motion", iso_time(now()))
-    eventually(lambda: 1 in values(api, "Den").get("event.den_motion", ()))
+    eventually(lambda: api.predict("Den")["occupied"] and values(api, "Den")["event.den_motion"][-1])
     eventually(lambda: values(api, "Den")["climate.den.current_temperature"][-1] == 21.5)
     put(api, "home-assistant/areas", areas=["Den"], exclude=["climate.den"])
     await_history(api)

@@ -90,7 +90,7 @@ def test_a_sensor_that_moves_leaves_its_history_in_the_old_room(home, api):
 
 
 def test_a_space_that_is_no_longer_followed_has_no_answer_until_it_is_again(home, api):
-    follow(api, home, "Lobby", "Cellar")
+    follow(api, home, "Lobby", "Cellar", home=False)
     api.run_jobs()
     shows(api, "Lobby", False)
     put(api, "home-assistant/areas", areas=["Cellar"])

@@ -44,7 +44,7 @@ def follow_places(
     link_options: dict[str, Any],
     unless_changed: Linked | None = None,
 ) -> None:
-    """Replaces the whole choice. A place that is left off keeps its space. Parents must come before their children.
+    """Replaces the whole choice. A place that is left off keeps its space.
 
     unless_changed: what the choice was worked out from. Nothing is done if the user has changed that meanwhile.
     """
@@ -55,8 +55,9 @@ def follow_places(
     names = _space_names(places, before)
     our_parents = {feed.space for feed in before.values() if not is_area(feed.source)}
     # The home is laid out before any feed starts, so that no room is trained on its own first.
+    # Rooms go first, and make their parents, so that no hub sees an empty floor and takes it for a room.
     moved = []
-    for place in places:
+    for place in sorted(places, key=lambda place: (not is_area(place.source), place.source == HOME)):
         feed, parent = before.get(place.source), place.options.get("parent")
         if feed is None or feed.options.get("parent") != parent:
             _place_space(service, names[place.source], names[parent] if parent else None, our_parents, timezone)
