@@ -64,7 +64,7 @@ def test_an_override_answers_at_once_survives_a_restart_and_ends_by_itself(den):
     assert den.send(minutes=29)["occupied"]
     with closing(Service(den.api.service.settings)) as restarted, Api(restarted) as api:
         assert api.predict("den")["occupied"]
-    assert den.minutes_until_off() < 60
+    assert den.minutes_until_off() <= 2
     den.api.put(f"{S}/override", json={"occupied": False, "minutes": 5})
     assert den.send(minutes=1, motion="on")["occupied"] is False
     den.api.delete(f"{S}/override")

@@ -5,13 +5,13 @@ from contextlib import closing
 
 import pytest
 
-from occupancy.readings import DAY, MINUTE, iso_time
+from occupancy.readings import DAY, MINUTE, SECOND, iso_time
 from occupancy.spaces.control.recorder import record_answer
 from occupancy.spaces.maintenance.upkeep import run_upkeep
 from occupancy.spaces.service import Service
 from occupancy.store import answers
 from occupancy.store.answers import Answer
-from tests.control.den import S, controls
+from tests.control.den import END, Den, S, controls
 from tests.support.waiting import eventually
 
 
@@ -117,3 +117,17 @@ def test_an_export_carries_all_of_it(den):
         assert api.get(f"/spaces/copy/{part}").json() == api.get(f"{S}/{part}").json()
     copied = api.get("/spaces/copy/labels").json()["labels"]
     assert [label | {"id": 0} for label in copied] == [label | {"id": 0} for label in den.labels()]
+
+
+@pytest.mark.parametrize(("hall_saw_motion", "false_offs"), [(False, 1), (True, 0)])
+def test_motion_next_door_shows_that_somebody_came_in(api, clock, hall_saw_motion, false_offs):
+    clock.now = END
+    for name in ("hall", "den"):
+        api.post(f"/readings?space={name}&parent=flat", json={"motion": "off"})
+    den = Den(api, clock)
+    go_off(den)
+    clock.now += 5 * SECOND
+    api.post("/readings?space=hall", json={"motion": hall_saw_motion})
+    den.send(seconds=5, motion="on")
+    go_off(den)
+    assert len(controls(api).false_offs) == false_offs

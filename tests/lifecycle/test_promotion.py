@@ -4,7 +4,7 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from occupancy.readings import Series, iso_time
+from occupancy.readings import DAY, HOUR, Series, iso_time
 from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.training import job as training
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
@@ -211,3 +211,18 @@ def test_one_wrong_label_cannot_switch_a_motion_sensor_off(api):
     api.fit()
     asked = "\n".join(["timestamp", *map(iso_time, entries[5:].tolist())])
     assert all(row["occupied"] for row in api.post("/predict?space=office", content=asked).json()["predictions"])
+
+
+def test_a_version_that_tells_a_different_story_is_held_back_despite_new_labels(settled, monkeypatch):
+    label(settled, [day(1.1)])
+    honest = ServedModel.predict
+
+    def mornings_only(served, readings, times, names):
+        answers = honest(served, readings, times, names)
+        for answer in answers.values() if served.number == 2 else ():
+            answer.occupied[times % DAY > 11 * HOUR] = 0
+        return answers
+
+    monkeypatch.setattr(ServedModel, "predict", mornings_only)
+    job = settled.fit()
+    assert (job["promoted"], "very differently" in job["verdict"]) == (False, True)
