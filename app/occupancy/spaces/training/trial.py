@@ -53,11 +53,13 @@ class Trial:
         if not truths:
             return {}
         times = np.unique(np.concatenate([truth.times for truth in truths.values()]))
-        both = [states_at(self.service, served, times, truths) for served in (active, self.candidate)]
-        return {
-            name: LabelScore(truth.labels, *(truth.accuracy(s[name][times.searchsorted(truth.times)]) or 0 for s in both))
-            for name, truth in truths.items()
-        }
+        old, new = (states_at(self.service, served, times, truths) for served in (active, self.candidate))
+        scores = {}
+        for name, truth in truths.items():
+            rows = times.searchsorted(truth.times)
+            right = (truth.accuracy(states[name][rows]) or 0 for states in (old, new))
+            scores[name] = LabelScore(truth.labels, *right)
+        return scores
 
     def kept(self, active: ServedModel, until: int | None) -> dict[str, float]:
         """By room, how much of what the active version says of its own last days the candidate says too."""
@@ -87,7 +89,7 @@ class Trial:
 
 
 def _kept(active: States, candidate: States) -> float:
-    """The share of the active version's occupied time that the candidate keeps, or of its empty time if that is less."""
+    """The share that the candidate keeps of the active version's occupied time, or of its empty time if less."""
     spells = [(active == state) & (candidate >= 0) for state in (0, 1)]
     if min(int(moments.sum()) for moments in spells) < _FEWEST_MOMENTS:
         return 1.0  # a version that always says the same is no yardstick

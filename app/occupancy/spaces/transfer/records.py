@@ -51,8 +51,10 @@ class Records(BaseModel):
 
     @classmethod
     def load(cls, connection: Connection, space_id: int) -> "Records":
-        readers = {"overrides": list_overrides, "answers": list_answers, "rounds": list_rounds}
-        return cls.model_validate({part: read(connection, space_id) for part, read in readers.items()})
+        overrides, answers = list_overrides(connection, space_id), list_answers(connection, space_id)
+        return cls.model_validate(
+            {"overrides": overrides, "answers": answers, "rounds": list_rounds(connection, space_id)}
+        )
 
     def store(self, connection: Connection, space_id: int) -> None:
         add_overrides(connection, space_id, [Override(**dict(record)) for record in self.overrides])
