@@ -55,7 +55,7 @@ def test_motion_lights_the_lamp_and_no_restart_undoes_what_was_switched_by_hand(
         answers_again()
     core.restart()
     core.wake_sensors({"binary_sensor.office_motion": "unavailable"})  # its radio is the last to come back
-    becomes(core, HALLWAY, "off")
+    becomes(core, OFFICE, "on")
     core.set("binary_sensor.office_motion", "on")
     answers_again()
 
