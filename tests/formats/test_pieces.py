@@ -80,3 +80,11 @@ def test_rows_keep_their_numbers_and_units_their_times(small_pieces):
     upload = read(lines([("time", "a"), *rows, (START + DAY, "?!")]))
     assert upload.readings["a"].units == ((START, "W"), (START + DAY // 4, "kW"))
     assert upload.skipped[0].example.startswith(f"row {len(rows) + 2},")
+
+
+def test_a_long_openhab_item_is_never_parsed_whole(small_pieces, monkeypatch):
+    small_pieces()
+    monkeypatch.delattr("occupancy.formats.json_text.parse")
+    data = [{"time": at, "state": state} for at in MOMENTS for state in ("1", "2")]
+    upload = read(json.dumps({"name": "CO2", "datapoints": "600", "unit": "ppm", "data": data}))
+    assert (values(upload), upload.readings["co2"].unit, upload.skipped) == ({"co2": [2] * len(MOMENTS)}, "ppm", [])

@@ -1,5 +1,6 @@
 """Telling the shapes of JSON apart."""
 
+from itertools import chain
 from typing import Any
 
 from occupancy.errors import InvalidInputError
@@ -33,10 +34,8 @@ def read_json(text: Chunks, head: bytes, options: ReadOptions, budget: Budget) -
         if len(head) > CHUNK_BYTES // 4:
             held = budget.held
             try:
-                nested = json_text.is_list_of_lists(head)
-                return _read_pieces(
-                    lambda: json_text.list_batches(text(), budget), text, "json", options, budget, nested
-                )
+                batches, outline = lambda: json_text.list_batches(text(), budget), json_text.outline(head)
+                return _read_pieces(batches, text, "json", options, budget, outline)
             except json_text.NotInPiecesError:
                 budget.hold(held - budget.held)
         _hold_whole(text, budget)
@@ -74,9 +73,14 @@ def _read_document(document: Any, format: str, options: ReadOptions, zone: str |
 
 
 def _read_pieces(
-    batches: Batches, text: Chunks, format: str, options: ReadOptions, budget: Budget, nested: bool = False
+    batches: Batches, text: Chunks, format: str, options: ReadOptions, budget: Budget, outline: Any = None
 ) -> Upload:
     record = next(filter(None, next(iter(batches()), ())), None)
+    nested, keys = outline == [[]], list(outline)[:-1] if isinstance(outline, dict) else []
+    if keys and openhab.is_item(outline | {"data": [record]}) and "data" not in keys:
+        return openhab.read_item(outline, lambda: chain.from_iterable(batches()), options)
+    if any(_describes_rows(key) or has_role(key, Role.ZONE) for key in keys):
+        raise json_text.NotInPiecesError
     if home_assistant.is_history(record) if nested else home_assistant.is_state(record):
         return home_assistant.read_batches(lambda: (list(filter(None, batch)) for batch in batches()), nested, options)
     if nested:

@@ -13,7 +13,7 @@ from occupancy.errors import InvalidInputError
 from occupancy.formats.envelope import CHUNK_BYTES, whole_lines
 from occupancy.formats.limits import Budget, too_deep
 
-_LIST_START = re.compile(rb'\s*(\{\s*"(?:readings|records|rows|data)"\s*:\s*)?\[(\s*\[)?(?=\s*\{)')
+_LIST_START = re.compile(rb'\s*(\{[^\[{]{0,999}?"(?:readings|records|rows|data)"\s*:\s*)?\[(\s*\[)?(?=\s*\{)')
 _BETWEEN_RECORDS = re.compile(rb"\}\s*(,)\s*\{")
 _TWO_LINES = re.compile(rb"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\S")
 
@@ -42,8 +42,12 @@ def is_lines(head: bytes) -> bool:
     return (b"\n" in head or b"\r" in head) and _TWO_LINES.match(head) is not None
 
 
-def is_list_of_lists(head: bytes) -> bool:
-    return bool((opening := _LIST_START.match(head)) and opening[2])
+def outline(head: bytes) -> Any:
+    """What a long list of records stands in, without the records: `[]`, `[[]]` or `{..., "data": []}`."""
+    with suppress(ValueError):
+        if (opening := _LIST_START.match(head)) and not (opening[1] and opening[2]):
+            return from_json(opening[0] + (b"]}" if opening[1] else b"]]" if opening[2] else b"]"))
+    raise NotInPiecesError
 
 
 def line_batches(chunks: Iterable[bytes], budget: Budget) -> Iterator[list[Any]]:
@@ -69,8 +73,8 @@ def _line(line: bytes) -> Any:
 def list_batches(chunks: Iterator[bytes], budget: Budget) -> Iterator[list[Any]]:
     """A cut inside a string or a nested list leaves invalid JSON, so a piece that parses was cut between records."""
     text = next(chunks)
-    if (opening := _LIST_START.match(text)) is None or (opening[1] and opening[2]):
-        raise NotInPiecesError
+    opening, around = _LIST_START.match(text), outline(text)
+    assert opening
     before, after = (b"[[", b"]]") if opening[2] else (b"[", b"]")
     text = text[opening.end() :]
     for chunk in chain(chunks, [b""]):
@@ -87,6 +91,6 @@ def list_batches(chunks: Iterator[bytes], budget: Budget) -> Iterator[list[Any]]
         rest = from_json(opening[0] + text)
     except ValueError:
         raise NotInPiecesError from None
-    if opening[1] and len(rest) > 1:
+    if opening[1] and len(rest) > len(around):
         raise NotInPiecesError
-    yield next(iter(rest.values())) if opening[1] else rest
+    yield rest[next(reversed(around))] if opening[1] else rest

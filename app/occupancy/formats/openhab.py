@@ -1,6 +1,6 @@
 """openHAB's persistence JSON, for one item or a list of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, pairwise
 from typing import Any
 
@@ -14,7 +14,12 @@ def read_document(document: Any, options: ReadOptions) -> Upload | None:
     items = document if isinstance(document, list) else [document]
     if not items or not all(map(is_item, items)):
         return None
-    return read_points(lambda: chain.from_iterable(map(_points, items)), "openhab", options)
+    return read_points(lambda: (point for item in items for point in _points(item, item["data"])), "openhab", options)
+
+
+def read_item(item: dict[str, Any], data: Callable[[], Iterable[Any]], options: ReadOptions) -> Upload:
+    """One whose data is too long to hold at once."""
+    return read_points(lambda: _points(item, data()), "openhab", options)
 
 
 def is_item(item: object) -> bool:
@@ -23,9 +28,8 @@ def is_item(item: object) -> bool:
     return "datapoints" in item or all(isinstance(point, dict) and "state" in point for point in item["data"][:1])
 
 
-def _points(item: dict[str, Any]) -> Iterator[Point]:
-    rows = [row if isinstance(row, dict) else {} for row in item["data"]]
-    for row, following in pairwise([*rows, {}]):
+def _points(item: dict[str, Any], data: Iterable[Any]) -> Iterator[Point]:
+    for row, following in pairwise(row if isinstance(row, dict) else {} for row in chain(data, [{}])):
         at = row.get("time", "none")
         # For its charts, openHAB repeats a switch's old state at the time of each change.
         if at != following.get("time"):
