@@ -1,12 +1,14 @@
-"""Arrow's arrays as columns. Arrow takes 35 MiB, so this module is imported only when it is needed."""
+"""CSV parsed by Arrow, and Arrow's arrays as columns. Arrow takes 35 MiB, so import this only when needed."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
+from pyarrow import csv
 
 from occupancy.formats.moments import ISO_INSTANT, ISO_LOCAL
 from occupancy.formats.table import COMMA_NUMBER, LOCAL_TIME, NUMBER, UTC_TIME, Column, spread
@@ -14,32 +16,75 @@ from occupancy.formats.table import COMMA_NUMBER, LOCAL_TIME, NUMBER, UTC_TIME, 
 # Arrow's own allocator keeps what it has freed, which a small machine cannot spare.
 pa.set_memory_pool(pa.system_memory_pool())
 
-_TYPES = {UTC_TIME: pa.timestamp("ns", "UTC"), LOCAL_TIME: pa.timestamp("ns"), NUMBER: pa.float64()}
-_FORMS = {UTC_TIME: re.compile(ISO_INSTANT), LOCAL_TIME: re.compile(ISO_LOCAL), NUMBER: re.compile(r"[-.\d]+")}
+TEXT, _LOCAL = pa.string(), pa.timestamp("ns")
+_FORMS = {
+    pa.float64(): re.compile(r"-?[0-9]+(?:\.[0-9]+)?"),
+    pa.timestamp("ns", "UTC"): re.compile(ISO_INSTANT),
+    _LOCAL: re.compile(ISO_LOCAL),
+}
 _FEW = 64  # fewer distinct texts than this are quicker to read one by one
+_THREAD_BYTES = 256 * 1024
 
 
-def column_of(cells: pa.Array, holds_words: bool, point_is_decimal: bool) -> Column:
+def parse_csv(block: bytes, delimiter: bytes, types: list[Any], uneven: dict[int, int] | None = None) -> Any:
+    """None unless all rows fit the types. Or else `uneven` takes the number of cells of each row of another width."""
+
+    def note(row: Any) -> str:
+        assert uneven is not None
+        uneven[row.number - 1] = row.actual_columns
+        return "skip"
+
+    names, has_quotes = list(map(str, range(len(types)))), b'"' in block
+    threads = uneven is None and not has_quotes and len(block) > _THREAD_BYTES
+    with suppress(pa.ArrowInvalid):
+        return csv.read_csv(
+            pa.BufferReader(block),
+            csv.ReadOptions(
+                column_names=names, use_threads=threads, block_size=_THREAD_BYTES if threads else len(block) + 1
+            ),
+            csv.ParseOptions(
+                delimiter=delimiter.decode(),
+                quote_char=has_quotes and '"',
+                ignore_empty_lines=False,
+                invalid_row_handler=None if uneven is None else note,
+            ),
+            csv.ConvertOptions(
+                check_utf8=False,
+                column_types=dict(zip(names, types, strict=True)),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+    return None
+
+
+def type_of(sample: Sequence[str], point_is_decimal: bool, typed_by_parser: bool = False) -> Any:
+    """Of a column with these cells. The parser is not given local times: it would take a date alone for midnight."""
+    kind = next((kind for kind, form in _FORMS.items() if sample and all(map(form.fullmatch, sample))), TEXT)
+    return TEXT if (kind == pa.float64() and not point_is_decimal) or (kind == _LOCAL and typed_by_parser) else kind
+
+
+def column_of(cells: pa.Array, holds_words: bool, point_is_decimal: bool, sample: Sequence[str] = ()) -> Column:
+    """sample: some of its cells as they were written."""
     if pa.types.is_timestamp(cells.type):
         code = UTC_TIME if cells.type.tz else LOCAL_TIME
-        times = _view(cells.cast(pa.timestamp("ns", cells.type.tz)), np.int64) // 1_000_000
-        return Column(_codes(cells, code), times.astype(np.float64))
+        times = _view(cells if cells.type.unit == "ns" else cells.cast(pa.timestamp("ns", cells.type.tz)), np.int64)
+        return Column(_codes(cells, code), (times // 1_000_000).astype(np.float64), written=sample)
     if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type):
-        return Column(_codes(cells, NUMBER), _view(cells.cast(pa.float64(), safe=False), np.float64))
+        return Column(
+            _codes(cells, NUMBER),
+            _view(cells if cells.type == pa.float64() else cells.cast(pa.float64(), safe=False), np.float64),
+        )
     if cells.null_count == len(cells):
         return Column.blank(len(cells))
     cells = cells if cells.type == pa.string() else cells.cast(pa.string())
-    filled = cells.drop_null() if cells.null_count else cells
-    # A cast goes on past its first failure, slowly, so a few cells are tried first.
-    sample = [] if holds_words else [filled[row].as_py() for row in spread(range(len(filled)))]
-    for code, form in _FORMS.items():
-        if sample and all(map(form.fullmatch, sample)) and (code != NUMBER or point_is_decimal):
-            if code == LOCAL_TIME and pc.min(pc.binary_length(cells)).as_py() <= len("2026-12-24"):
-                break  # the cast would make a date alone look like midnight
-            with suppress(pa.ArrowInvalid):
-                typed = column_of(cells.cast(_TYPES[code]), False, True)
-                return Column(typed.codes, typed.numbers, written=sample if code == UTC_TIME else ())
-    return _by_distinct(cells, holds_words, point_is_decimal)
+    # A cast goes on past its first failure, slowly, so a few cells are looked at first.
+    sample = sample or [text for row in spread(range(len(cells))) if (text := cells[row].as_py())]
+    kind = TEXT if holds_words else type_of(sample, point_is_decimal)
+    if kind != TEXT and (kind != _LOCAL or pc.min(pc.binary_length(cells)).as_py() > len("2026-12-24")):
+        with suppress(pa.ArrowInvalid):
+            return column_of(cells.cast(kind), False, True, sample)
+    return _by_distinct(cells, holds_words or (bool(sample) and all(":" in text for text in sample)), point_is_decimal)
 
 
 def _by_distinct(cells: pa.Array, holds_words: bool, point_is_decimal: bool) -> Column:

@@ -6,8 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from itertools import chain, repeat, zip_longest
 
+import numpy as np
+
+from occupancy.errors import InvalidInputError
 from occupancy.formats.header_row import SEARCHED_ROWS, Header, find_header, missing_header
 from occupancy.formats.headings import holds_words
 from occupancy.formats.limits import MAX_COLUMNS, Budget, check_limit
@@ -33,7 +36,7 @@ class _Dialect:
     spacing: tuple[tuple[bytes, bytes], ...] = ()
 
     def tidied(self, block: bytes) -> bytes:
-        if b' "' in block and not self.spacing:
+        if b'"' in block and not self.spacing:
             return re.sub(b'(%s) +(?=")' % re.escape(self.delimiter.encode()), rb"\1", block)
         return reduce(lambda text, change: re.sub(change[0], change[1], text), self.spacing, block)
 
@@ -98,24 +101,43 @@ def _starts_timed(row: list[str]) -> bool:
 
 def _cut(block: bytes, rows: int) -> Iterator[bytes]:
     """Short rows under a wide header are many more cells than they are bytes."""
-    if block.count(b"\n") > rows and (middle := block.rfind(b"\n", 0, len(block) // 2) + 1 or block.find(b"\n") + 1):
+    if _count_lines(block) > rows and (middle := block.rfind(b"\n", 0, len(block) // 2) + 1 or block.find(b"\n") + 1):
         yield from _cut(block[:middle], rows)
         yield from _cut(block[middle:], rows)
     elif block:
         yield block
 
 
-def _fill(table: Table, block: bytes, spaced: bool, has_remarks: bool, options: ReadOptions, budget: Budget) -> None:
-    from occupancy.formats.arrow_columns import column_of
+def _count_lines(block: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))  # several times as quick as bytes.count
 
-    mark, width = table.delimiter.encode(), len(table.header)
-    # Home Assistant's rows are mostly shorter than its header, and all alike.
-    parsed, uneven = _parse(block, mark, width if spaced else min(block.count(mark, 0, block.find(b"\n")) + 1, width))
-    if parsed is None or uneven or (b'"' in block and parsed.num_rows != block.count(b"\n")):
-        lines = _with_closed_quotes(block.split(b"\n")[:-1], mark) if b'"' in block else block.split(b"\n")[:-1]
+
+def _fill(table: Table, block: bytes, spaced: bool, has_remarks: bool, options: ReadOptions, budget: Budget) -> None:
+    from occupancy.formats.arrow_columns import TEXT, column_of, parse_csv, type_of
+
+    mark, width, has_quotes = table.delimiter.encode(), len(table.header), b'"' in block
+    has_no_commas = mark == b"," and not (has_quotes and _QUOTED_COMMA.search(block))
+    point_is_decimal = options.decimal_mark == "." or (has_no_commas and options.decimal_mark is None)
+    # A few rows show the types, and the width: Home Assistant's rows are mostly shorter than its header.
+    starts = (block.rfind(b"\n", 0, len(block) * step // 8) + 1 for step in range(9))
+    rows = (
+        block[at : block.find(b"\n", at)].decode().split(table.delimiter, width) for at in starts if at < len(block)
+    )
+    samples = [[cell.strip('"') for cell in cells if cell] for cells in zip_longest(*rows)][:width]
+    samples += [[]] * (width - len(samples) if spaced else 0)
+    types = [
+        TEXT if holds_words(heading) else type_of(sample, point_is_decimal, typed_by_parser=True)
+        for heading, sample in zip(table.header, samples, strict=False)
+    ]
+    parsed = parse_csv(block, mark, types)
+    parsed = parse_csv(block, mark, [TEXT] * len(types)) if parsed is None else parsed
+    if parsed is None or (has_quotes and parsed.num_rows != _count_lines(block)):
+        lines = _with_closed_quotes(block.split(b"\n")[:-1], mark) if has_quotes else block.split(b"\n")[:-1]
         budget.spend(200 * len(lines) + len(block))
+        uneven: dict[int, int] = {}
+        parse_csv(b"\n".join([*lines, b""]), mark, [TEXT] * width, uneven)
         unread = table.unread_rows = []
-        for row, cells in _parse(b"\n".join([*lines, b""]), mark, width)[1].items():
+        for row, cells in uneven.items():
             line = mark.join(lines[row].split(mark)[:width]) if has_remarks else lines[row].rstrip(mark + b" ")
             missing = width - min(cells, width) if has_remarks else width - cells + lines[row].count(mark, len(line))
             if missing < 0 or (missing and spaced):  # nothing shows which cell is the odd one
@@ -124,42 +146,13 @@ def _fill(table: Table, block: bytes, spaced: bool, has_remarks: bool, options: 
                 unread.append(row)
                 line, missing = b"", width - 1
             lines[row] = line + mark * missing
-        parsed = _parse(b"\n".join([*lines, b""]), mark, width)[0]
-    has_no_commas = mark == b"," and not (b'"' in block and _QUOTED_COMMA.search(block))
-    point_is_decimal = options.decimal_mark == "." or (has_no_commas and options.decimal_mark is None)
-    for heading, cells in zip(table.header, parsed.columns, strict=False):
+        parsed = parse_csv(b"\n".join([*lines, b""]), mark, [TEXT] * width, {})
+    if parsed is None:
+        raise InvalidInputError(f"The rows from {table.first_row} on cannot be read as CSV. Check their quotes.")
+    for heading, cells, sample in zip(table.header, parsed.columns, chain(samples, repeat([])), strict=False):
         array = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
-        table.columns.append(column_of(array, holds_words(heading), point_is_decimal))
+        table.columns.append(column_of(array, holds_words(heading), point_is_decimal, sample))
     table.columns += [Column.blank(parsed.num_rows) for _ in table.header[len(table.columns) :]]
-
-
-def _parse(block: bytes, mark: bytes, width: int) -> tuple[Any, dict[int, int]]:
-    """The rows of this width as texts, and the number of cells in each other row."""
-    import pyarrow as pa  # type: ignore[import-untyped]
-    from pyarrow import csv as arrow_csv
-
-    names, uneven = list(map(str, range(width))), {}
-
-    def note(row: Any) -> str:
-        uneven[row.number - 1] = row.actual_columns
-        return "skip"
-
-    try:
-        return arrow_csv.read_csv(
-            pa.BufferReader(block),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
-            arrow_csv.ParseOptions(
-                delimiter=mark.decode(),
-                quote_char=b'"' in block and '"',
-                ignore_empty_lines=False,
-                invalid_row_handler=note,
-            ),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
-            ),
-        ), uneven
-    except pa.ArrowInvalid:
-        return None, uneven
 
 
 def _with_closed_quotes(lines: list[bytes], mark: bytes) -> list[bytes]:

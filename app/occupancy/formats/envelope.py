@@ -31,11 +31,11 @@ class _Cursor:
         return data
 
 
-def unpacked(file: IO[bytes], budget: Budget) -> Iterator[bytes]:
+def unpacked(file: IO[bytes], budget: Budget, chunk_bytes: int | None = None) -> Iterator[bytes]:
     cursor: Any = _Cursor(file)
     stream, size = gzip.GzipFile(fileobj=cursor, mode="rb") if _Cursor(file).read(2) == b"\x1f\x8b" else cursor, 0
     try:
-        while chunk := stream.read(CHUNK_BYTES):
+        while chunk := stream.read(chunk_bytes or CHUNK_BYTES):
             check_limit(size := size + len(chunk), MAX_UNPACKED_BYTES, "bytes once unpacked")
             budget.spend(len(chunk) // 3)
             yield chunk

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
+import orjson
 from pydantic_core import from_json
 
 from occupancy.errors import InvalidInputError
@@ -54,13 +55,20 @@ def line_batches(chunks: Iterable[bytes], budget: Budget) -> Iterator[list[Any]]
     """A damaged line stays as its bytes."""
     for block in whole_lines(chunks):
         lines, records = block.split(b"\n")[:-1], None
-        budget.spend(memory_for(block) // 15 + 10 * len(lines))
+        budget.spend(len(block) + 10 * len(lines))
         with suppress(ValueError):
-            records = from_json(b"[" + b",".join(lines) + b"]")
+            records = _loads(b"[" + b",".join(lines) + b"]")
         if records is None or len(records) != len(lines):
             budget.spend(60 * len(lines))
             records = list(map(_line, lines))
         yield records
+
+
+def _loads(text: bytes) -> Any:
+    try:
+        return orjson.loads(text)
+    except ValueError:
+        return from_json(text)  # slower, but it takes NaN
 
 
 def _line(line: bytes) -> Any:
@@ -78,17 +86,17 @@ def list_batches(chunks: Iterator[bytes], budget: Budget) -> Iterator[list[Any]]
     before, after = (b"[[", b"]]") if opening[2] else (b"[", b"]")
     text = text[opening.end() :]
     for chunk in chain(chunks, [b""]):
-        budget.spend(memory_for(text) // 15)
+        budget.spend(len(text))
         cuts = _BETWEEN_RECORDS.finditer(text, max(len(text) - CHUNK_BYTES // 16, 0)) if chunk else iter(())
         for cut in islice(cuts, 5):
             with suppress(ValueError):
-                batch, text = from_json(before + text[: cut.start(1)] + after), text[cut.end(1) :]
+                batch, text = _loads(before + text[: cut.start(1)] + after), text[cut.end(1) :]
                 yield batch
                 break
         if len(text := text + chunk) > 3 * CHUNK_BYTES:
             raise NotInPiecesError
     try:
-        rest = from_json(opening[0] + text)
+        rest = _loads(opening[0] + text)
     except ValueError:
         raise NotInPiecesError from None
     if opening[1] and len(rest) > len(around):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import cache, lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ ISO_LOCAL = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?"
 ISO_INSTANT = ISO_LOCAL + r"(?:Z|[-+]\d\d:\d\d)"
 
 _INSTANTS = re.compile(rf"(?:{ISO_INSTANT}\n)++", re.ASCII)
+_WITHIN_HOUR = re.compile(r"[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]{1,9})?)?")
 _BASIC_ISO = re.compile(r"^(\d{8}T\d\d)(\d\d)(\d\d)")
 _CLOCK = r"([0-9]{1,2})(?:[:.h]([0-9]{2})(?:[:.]([0-9]{2}(?:[.,][0-9]+)?))?|(?=\s*[ap]\.?\s?m))(.*?)"
 _CLOCK_ALONE = re.compile(_CLOCK, re.IGNORECASE)
@@ -80,6 +82,13 @@ def parse_moments(texts: Sequence[str]) -> tuple[Times, np.ndarray]:
         with suppress(ValueError):
             seconds = np.fromiter(map(datetime.timestamp, map(datetime.fromisoformat, texts)), np.float64, len(texts))
             return np.tile(np.round(seconds * 1e6).astype(np.int64) // 1000, (3, 1)), np.zeros(len(texts), np.bool_)
+    if len(texts) > 1000:  # most often, each hour has many times that differ only in their last digits
+        starts, _, ends = zip(*(text.partition(":") for text in texts), strict=True)
+        if all(map(_WITHIN_HOUR.fullmatch, set(ends))) and len(hours_of := dict.fromkeys(starts)) * 2 < len(texts):
+            which = np.fromiter(map(dict(zip(hours_of, count())).__getitem__, starts), np.intp, len(texts))
+            times, lacks_offset = parse_moments([f"{start}:00" for start in hours_of])
+            within = _each_once(lambda end: _sixtieths(end[:2]) * 60 + _sixtieths(end[3:]), ends)
+            return np.where(times[:, which] < 0, -1, times[:, which] + within), lacks_offset[which]
     days, hours, minutes, seconds_texts, rests, years = zip(*map(_parts, texts), strict=True)
     clock, offset = _each_once(_hour, list(zip(hours, rests, strict=True)))
     clock += _each_once(_sixtieths, minutes) * 60 + _each_once(_sixtieths, seconds_texts)

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial
 from io import BytesIO
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, TypeAlias
 from urllib.parse import parse_qsl
 
@@ -15,7 +14,6 @@ import numpy as np
 from occupancy.errors import InvalidInputError, UnavailableError
 from occupancy.formats import envelope, influx
 from occupancy.formats.delimited import delimited_pieces
-from occupancy.formats.envelope import Chunks
 from occupancy.formats.json_reader import read_json, read_message
 from occupancy.formats.limits import MAX_SENSORS, Budget, check_limit
 from occupancy.formats.options import ReadOptions
@@ -67,7 +65,7 @@ def usable(upload: Upload, options: ReadOptions) -> Upload:
 
 
 def _read_file(file: IO[bytes], options: ReadOptions, budget: Budget) -> Upload:
-    start = next(envelope.unpacked(file, budget), b"")[:4]
+    start = next(envelope.unpacked(file, budget, 4), b"")
     if start == b"PK\x03\x04":
         from occupancy.formats.workbook import read_sheets
 
@@ -75,9 +73,12 @@ def _read_file(file: IO[bytes], options: ReadOptions, budget: Budget) -> Upload:
         return _combined(((name, read_table(pieces, options, "xlsx")) for name, pieces in sheets), budget)
     if start == b"\xd0\xcf\x11\xe0":
         raise InvalidInputError("The workbook is an old .xls file, or has a password. Save it as xlsx or CSV.")
-    text: Chunks = partial(_text, file, budget)
-    head, *more = list(islice(text(), 2)) or [b""]
-    text = text if more else [head].__iter__
+    head, *more = islice(rest := _text(file, budget), 2)
+    begun = [chain([head], more, rest)]
+
+    def text() -> Iterator[bytes]:
+        return begun.pop() if begun else _text(file, budget) if more else iter([head])
+
     if _JSON.match(head):
         return read_json(text, head, options, budget)
     if not more and (not head or head.isspace()):

@@ -13,7 +13,7 @@ from occupancy.formats.limits import MAX_COLUMNS, MAX_NESTING, check_limit, too_
 from occupancy.formats.moments import parse_instant
 from occupancy.formats.options import ReadOptions
 from occupancy.formats.points import FEW, Point, read_live
-from occupancy.formats.table import PIECE_CELLS, Column, Table
+from occupancy.formats.table import NESTED, PIECE_CELLS, Column, Table
 from occupancy.formats.table_reader import read_table
 from occupancy.formats.upload import Upload, quoted
 from occupancy.readings import HOUR, MINUTE
@@ -38,16 +38,14 @@ def read_batches(batches: Batches, format: str, options: ReadOptions, zone: str 
         for batch in batches():
             table = Table(format, [], [], first_row, zone=zone)
             records = batch if set(map(type, batch)) == {dict} else _objects(batch, table)
-            if dict in set(map(type, chain.from_iterable(map(dict.values, records)))):
-                records = list(map(_flattened, records))
-            keys |= dict.fromkeys(chain.from_iterable(records))
-            check_limit(len(keys), MAX_COLUMNS, "columns")
-            step = PIECE_CELLS // (len(keys) + 3)
-            for start in range(0, len(records), step):
-                table.header, table.columns = list(keys), _columns(records[start : start + step], keys)
-                yield table
-                first_row += len(records[start : start + step])
-                table = Table(format, [], [], first_row, zone=zone)
+            done = 0
+            while done < len(records):
+                part = records[done : done + PIECE_CELLS // (max(len(keys), len(records[done])) + 3) + 1]
+                for columns in _columns(part, keys):
+                    table.header, table.columns = list(keys), columns
+                    yield table
+                    table = Table(format, [], [], first_row := first_row + len(table), zone=zone)
+                done += len(part)
 
     return read_table(pieces, options, format)
 
@@ -90,14 +88,25 @@ def _live_plan(header: tuple[str, ...]) -> tuple[Any, ...] | None:
     return plan if is_plain and not {"occupied", "year"} & {key.strip().lower() for key in rest} else None
 
 
-def _columns(records: Sequence[Record], keys: Iterable[str]) -> list[Column]:
-    with suppress(KeyError):
-        return [Column.of(list(map(itemgetter(key), records))) for key in keys]
-    cells_of: dict[str, dict[int, Any]] = {key: {} for key in keys}
-    for row, record in enumerate(records):
-        for key, cell in record.items():
-            cells_of[key][row] = cell
-    return [Column.of(list(cells.values())).placed(list(cells), len(records)) for cells in cells_of.values()]
+def _columns(records: Sequence[Record], keys: dict[str, None]) -> Iterator[list[Column]]:
+    """Piece by piece. `keys` grows by any that are new."""
+    check_limit(len(alike := keys | dict.fromkeys(records[0])), MAX_COLUMNS, "columns")
+    if set(map(len, records)) == {len(alike)}:
+        with suppress(KeyError):
+            columns = [Column.of(list(map(itemgetter(key), records))) for key in alike]
+            if not any(NESTED in column.texts for column in columns):
+                keys |= alike
+                yield columns
+                return
+    records = list(map(_flattened, records))
+    keys |= dict.fromkeys(chain.from_iterable(records))
+    check_limit(len(keys), MAX_COLUMNS, "columns")
+    for start in range(0, len(records), step := PIECE_CELLS // (len(keys) + 3)):
+        cells_of: dict[str, dict[int, Any]] = {key: {} for key in keys}
+        for row, record in enumerate(part := records[start : start + step]):
+            for key, cell in record.items():
+                cells_of[key][row] = cell
+        yield [Column.of(list(cells.values())).placed(list(cells), len(part)) for cells in cells_of.values()]
 
 
 def _objects(batch: Sequence[Any], table: Table) -> list[Record]:

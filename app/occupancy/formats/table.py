@@ -17,7 +17,9 @@ Mask: TypeAlias = NDArray[np.bool_]
 PIECE_CELLS = 400_000
 # Codes below FIRST_TEXT say what `Column.numbers` holds for that row. Times there are milliseconds.
 BLANK, NUMBER, COMMA_NUMBER, LOCAL_TIME, UTC_TIME, FIRST_TEXT = range(6)
+NESTED = "[…]"
 _NUMBER_TYPES = {float, int, bool}
+_OTHER_CELLS = {type(None): "null", list: NESTED, dict: NESTED}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -108,9 +110,6 @@ class Column:
         codes = self.codes.copy()
         codes[rows] = inverse + len(self.texts)
         return Column(codes, self.numbers, self.texts + [self.text(row) for row in rows[first].tolist()])
-
-
-_OTHER_CELLS = {type(None): "null", list: "[…]", dict: "[…]"}
 
 
 @dataclass(slots=True, eq=False)
