@@ -3,6 +3,7 @@
 from functools import cache, partial
 
 import numpy as np
+import pytest
 
 from occupancy import model as home
 from occupancy.model import TOP, TrainingData, TrainingOptions
@@ -99,3 +100,8 @@ def labels_at(times, occupied, counts=None):
 def answered(times, truth):
     people = polled(truth, np.array(times)).values
     return labels_at(times, people > 0, people)
+
+
+def assert_same(live, batch):
+    for key, value in batch.items():
+        assert live[key] == (pytest.approx(value, abs=2e-4) if isinstance(value, float) else value), key

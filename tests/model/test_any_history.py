@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from occupancy.errors import NotEnoughDataError
-from occupancy.model import TOP, TrainingData, TrainingOptions, prior_model, Model, novelty
+from occupancy.model import TOP, Model, TrainingData, TrainingOptions, novelty, prior_model
 from occupancy.readings import DAY, HOUR, MINUTE, Labels, Series
 from occupancy.sensors.kinds import Kind
 from tests.model.scenes import END, Tracker, fitted, labels_at, predict, questions

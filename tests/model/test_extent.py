@@ -105,10 +105,10 @@ def test_someone_in_another_zone_is_no_proof_of_anyone_at_home():
 
 def test_a_house_full_of_detectors_trains_in_little_memory():
     rng = np.random.default_rng(0)
-    readings = {f"motion_{index}": pulses(rng.integers(at(-2, 0), END, 300)) for index in range(150)}
+    readings = {f"motion_{index}": pulses(rng.integers(at(-2, 0), END, 60)) for index in range(150)}
     tracemalloc.start()
     try:
         fitted(readings, max_components=1)
-        assert tracemalloc.get_traced_memory()[1] < 100e6
+        assert tracemalloc.get_traced_memory()[1] < 50e6
     finally:
         tracemalloc.stop()

@@ -60,7 +60,8 @@ def test_a_motion_sensor_that_is_stuck_on_leaves_the_answer_to_the_gauges():
     without = {name: series for name, series in later.readings.items() if name != "motion"}
     times = later.truth.times[later.truth.times > at(1, 0)]
     stuck = without | {"motion": Series(later.truth.times, np.ones(len(later.truth)))}
-    np.testing.assert_allclose(predict(model, stuck, times).probability, predict(model, without, times).probability)
+    without["heartbeat"] = stuck["motion"]  # its repeats still show that the hub is alive
+    np.testing.assert_allclose(*(predict(model, own, times).probability for own in (stuck, without)), atol=1e-4)
 
 
 @pytest.mark.parametrize("code", [0, 65535])

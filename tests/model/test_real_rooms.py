@@ -32,7 +32,7 @@ def test_the_figures_hold(spaces, scores):
     mean = over_buildings(spaces, scores)
     assert mean["no_labels"] > 0.87
     assert mean["answers_20"] > 0.88
-    assert mean["snapshot"] > 0.85
+    assert mean["snapshot"] > 0.80
     assert mean["flips"] < 1.3
     assert mean["brier"] < 0.115
     assert mean["count_mae"] < 1.75

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from occupancy.model import TOP
 from occupancy.features.grid import week_slots
+from occupancy.model import TOP
 from occupancy.readings import DAY, HOUR, MINUTE, Series
 from tests.model.scenes import (
     DAYS,

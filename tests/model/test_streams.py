@@ -14,6 +14,7 @@ from tests.model.scenes import (
     MINUTES,
     Tracker,
     answered,
+    assert_same,
     fitted,
     known_room,
     next_week,
@@ -55,11 +56,6 @@ def with_events(readings, events):
         for name, series in readings.items()
         for own in [[(at, value) for at, sensor, value in events if sensor == name]]
     }
-
-
-def assert_same(live, batch):
-    for key, value in batch.items():
-        assert live[key] == (pytest.approx(value, abs=2e-4) if isinstance(value, float) else value), key
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -3,7 +3,7 @@ import pytest
 from scipy.signal import lfilter
 
 from occupancy.model import TOP, TrainingData, TrainingOptions
-from occupancy.readings import DAY, HOUR, Labels, Series
+from occupancy.readings import DAY, HOUR, MINUTE, Labels, Series
 from tests.model.scenes import (
     DAYS,
     END,
@@ -18,6 +18,7 @@ from tests.model.scenes import (
     next_week,
     polled,
     predict,
+    pulses,
     questions,
     said,
     then,
@@ -121,3 +122,13 @@ def test_people_are_counted_once_a_label_has_given_a_count():
     best_constant = np.abs(people - np.median(people[people > 0]))[people > 0].mean()
     assert error[people > 0].mean() < 0.7 * best_constant
     assert error[people == 0].mean() < 0.3
+
+
+def test_labels_cannot_switch_a_detector_off_and_questions_include_it():
+    rng = np.random.default_rng(0)
+    entries = np.sort(rng.choice(MINUTES[::7], 300, replace=False))
+    readings = {"motion": pulses(entries, MINUTE)}
+    chosen = np.array(questions(fitted(readings), readings, Labels.of(), 20))
+    assert (polled(readings["motion"], chosen).values == 1).sum() >= 3
+    model = fitted(readings, labels_at(entries[:60] + 5000, [False] * 60))
+    assert predict(model, readings, entries[60:] + 5000).occupied.all()

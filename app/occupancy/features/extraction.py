@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from occupancy.features.definition import Feature
+from occupancy.features.definition import Feature, Shape
 from occupancy.features.numeric import NumericSensor, Windows
 from occupancy.features.shared_air import keep_busiest, weights_of
 from occupancy.readings import MINUTE, Readings, Series, Times, Values
@@ -16,7 +16,7 @@ NO_READINGS = Series.of([], [])
 # The on/off sensors of a room are pooled into two features, by the time since each sort was last active.
 DETECTED, HANDLED = "seen", "handled"
 # A hub may switch these on our answer.
-CONTROLLED = (Kind.LIGHT, Kind.SWITCH, Kind.POWER, Kind.ENERGY, Kind.TEMPERATURE, Kind.UNKNOWN)
+CONTROLLED = (Kind.LIGHT, Kind.SWITCH, Kind.POWER, Kind.ENERGY, Kind.UNKNOWN)
 
 _LARGEST = 40.0
 _JUST_ACTIVE = 9.0
@@ -73,6 +73,12 @@ class FeatureSet:
     def of_people(self) -> NDArray[np.bool_]:
         """The features that neither the sun nor a machine moves."""
         return np.isin(self.topics, (*OF_PEOPLE, *self.pooled))
+
+    @cached_property
+    def attending(self) -> NDArray[np.bool_]:
+        """Those of people that fall to rest soon after they have left. A lift takes half a day."""
+        levels = [feature.shape is not Shape.LIFT for feature in self.numeric] + [True] * len(self.pooled)
+        return self.of_people & (not self.raw and np.array(levels, dtype=bool))
 
     @cached_property
     def controlled(self) -> NDArray[np.bool_]:

@@ -48,7 +48,8 @@ def watched_ticks(readings: Sequence[Series], start: int | None) -> tuple[Times,
         starts, known = series.times if start is None else np.maximum(series.times, start), np.isfinite(series.values)
         span = np.array([-(-starts[known] // TICK), ends[known] // TICK])
         spans.append(span[:, span[0] <= span[1]])
-    ticks = covered(*np.hstack(spans), MAX_ROWS) * TICK
+    firsts, lasts = np.hstack(spans)
+    ticks = covered(firsts, lasts, MAX_ROWS) * TICK
     return ticks, (float(np.median(np.diff(ticks))) if len(ticks) > 1 else TICK) / HOUR
 
 

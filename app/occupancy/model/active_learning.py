@@ -28,7 +28,7 @@ def questions(model: Model, readings: HomeReadings, key: str, labels: Labels, li
     spread, detections = _candidates(own, max(_CANDIDATES, 2 * limit), raw=model.raw), _detections(history, key)
     times = np.concatenate([taught.times, spread, detections])
     features, slots = history.observe(key, times).features, week_slots(times, model.timezone)
-    usable, answered = np.isfinite(features).any(axis=0), np.arange(len(times)) < len(taught.times)
+    usable, answered = np.isfinite(features).sum(axis=0) > 0, np.arange(len(times)) < len(taught.times)
     old, new, known = usable & answered, usable & ~answered, usable[answered]
     if model.raw:
         odds, terms = np.zeros(len(times)), 3 * room.states.shares(features).T
@@ -49,7 +49,7 @@ def _detections(history: History, key: str) -> Times:
     layout, edges = history.model.layout, history.signals.edges(NEVER, -NEVER)
     rows = np.flatnonzero(layout.in_space(key) & ~layout.handled)
     times = edges.times[np.isin(edges.rows, rows) & (edges.before == 0) & (edges.after == 1)]
-    return times[:: len(times) // _DETECTIONS + 1] // SECOND * SECOND + SECOND
+    return np.asarray(times[:: len(times) // _DETECTIONS + 1] // SECOND * SECOND + SECOND)
 
 
 def _candidates(readings: Readings, limit: int, *, raw: bool) -> Times:

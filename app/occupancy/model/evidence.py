@@ -44,7 +44,7 @@ def gather(history: History, steps: Steps, ticks: Mapping[str, Observation]) -> 
 
 
 def add_statements(evidence: Values, history: History, key: str, rows: Times, odds: Values) -> None:
-    """odds: for someone in a space at these steps. That a parent is empty tells of each room, and the opposite of none."""
+    """odds: for someone in a space at these steps. Of a parent's rooms, only "empty" tells anything."""
     layout = history.model.layout
     places = np.flatnonzero(layout.covers[layout.keys.index(key)])
     np.add.at(evidence, (rows[:, None], places), (odds if len(places) == 1 else np.minimum(odds, 0))[:, None, None])

@@ -69,8 +69,10 @@ def explain_numbers(model: Model, key: str, own: Observation | None, count: int)
 def _add_numbers(
     entries: Entries, model: Model, key: str, own: Observation, slots: Times, earlier: list[Values]
 ) -> None:
-    """A push is the mean of what the model loses without the sensor, and of what it gains from that sensor alone: by the
-    first only, two sensors that agree would each seem to do nothing."""
+    """A push is the mean of what the model loses without the sensor, and of what it gains from that sensor alone.
+
+    By the first only, two sensors that agree would each seem to do nothing.
+    """
     room, channels = model.rooms[key], {channel.sensor: channel for channel in model.numeric if channel.space == key}
     owners = room.feature_set.owners
     numeric = np.where(owners[:, None] >= 0, own.features, np.nan)

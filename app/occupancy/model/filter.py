@@ -50,7 +50,7 @@ class Filter:
         return max(_BLOCK_CELLS // (lanes * self.layout.pairs * self.layout.states**2), 1)
 
     def forward(self, belief: Floats, rows: Times) -> Iterator[Block]:
-        """rows: (length, lanes) the step that each lane takes at each turn. Step 0 does nothing, and pads a short lane."""
+        """rows: (length, lanes) the step that each lane takes at each turn. Step 0 pads a short lane."""
         length = self.block_length(rows.shape[1])
         for first in range(0, len(rows), length):
             block = self._forward_block(belief, rows[first : first + length])
@@ -116,7 +116,7 @@ def initial_belief(layout: Layout) -> Floats:
     """(pairs, states, states). The first walker is as likely in as out, and the others are mostly out."""
     home = np.array([0.5 if walker == 0 else 0.2 * (walker < layout.walkers) for walker in range(2 * layout.pairs)])
     walkers = np.column_stack([np.outer(home, np.ones(layout.states - 1)) / (layout.states - 1), 1 - home])
-    return (walkers[0::2, :, None] * walkers[1::2, None, :]).astype(np.float32)
+    return np.array(walkers[0::2, :, None] * walkers[1::2, None, :], dtype=np.float32)
 
 
 def both_in(beliefs: Floats, sets: Floats) -> Floats:

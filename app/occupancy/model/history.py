@@ -24,7 +24,7 @@ from occupancy.sensors.outages import feed_alive
 
 _BLOCK = 4096  # ticks. Each needs those of the hours before it, which for sparse rows are many more.
 _UNATTENDED_TICKS = 15
-_ACTIVE, _FAINT = 0.5, 0.2
+_ACTIVE, _FAINT = 0.5, 0.25
 _SHORTEST_SILENCE = 15 * MINUTE  # after which a feed can count as dead
 
 
@@ -170,13 +170,13 @@ class History:
         """Whatever a hub may have switched on our answer reads as at rest once it has run unattended for long."""
         start, end = int(ticks[0]) * TICK - LOOKBACK, int(ticks[-1]) * TICK
         readings = {name: series.between(start, end) for name, series in self.numbers(key).items()}
-        if not (feature_set.controlled.any() and feature_set.of_people.any()):
+        if not (feature_set.controlled.any() and feature_set.attending.any()):
             return feature_set.context(readings, ticks * TICK)
         grid = covered(ticks - _UNATTENDED_TICKS, ticks)
         context, rows, before = feature_set.context(readings, grid * TICK), grid.searchsorted(ticks), grid * TICK - 1
         silences = self._silences(key, feature_set, before)
         features = feature_set.features(feature_set.values(readings, before), context, silences)
-        unattended = (features > _ACTIVE) & (np.fmax.reduce(features[feature_set.of_people]) <= _FAINT)
+        unattended = (features > _ACTIVE) & (np.fmax.reduce(features[feature_set.attending]) <= _FAINT)
         spells = unattended.cumsum(axis=1)
         lapsed = (spells[:, rows] - spells[:, rows - _UNATTENDED_TICKS] == _UNATTENDED_TICKS) & feature_set.controlled[
             :, None

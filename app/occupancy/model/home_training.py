@@ -47,10 +47,9 @@ def learn_movement(model: Model, spaces: Mapping[str, TrainingData], progress: C
     days = np.where(wanted, (steps.times - int(run_starts(model, steps.times[:1])[0])) // DAY, -1)
     firsts = np.flatnonzero(np.diff(days, prepend=-1))
     lanes = np.array([firsts, np.append(firsts[1:], len(days)) - 1])[:, days[firsts] >= 0]
-    parameters = model.parameters
-    for done, parameters in enumerate(learn(model.layout, parameters, model.settings, steps, evidence, lanes)):  # noqa: B007
-        progress((done + 1) / model.settings.rounds)
-    return replace(model, parameters=parameters)
+    return replace(
+        model, parameters=learn(model.layout, model.parameters, model.settings, steps, evidence, lanes, progress)
+    )
 
 
 def _first_day(model: Model, events: Times) -> int:

@@ -30,8 +30,8 @@ class Hyperparameters:
     # Decisions.
     on_above: float = 0.55
     off_below: float = 0.35
-    caution: float = 2.0  # how much lower, in log-odds, that is while a detector is on
-    caution_time: float = 180
+    caution: float = 3.7  # how much lower, in log-odds, that is while a detector is on
+    caution_time: float = 240
     preference_shift: float = 1.5  # in log-odds, towards comfort or energy
     detector_trust: float = 0.95  # the least probability while the detector that fired last is on
     asleep_above: float = 0.5
@@ -42,6 +42,6 @@ class Hyperparameters:
     # Learning.
     rounds: int = 4
     prior_events: float = 4.0  # how many observed events a prior is worth
-    false_alarms_apart: float = 1800  # at least
+    false_alarms_apart: float = 7200  # at least
     label_odds: float = 4.0
     override_odds: float = 12.0

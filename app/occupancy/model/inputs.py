@@ -74,9 +74,8 @@ class Wiring:
         reach = [self.layout.keys if m.kind is Kind.VACUUM else self.layout.within(m.space) for m in self.masks]
         sees = self.layout.of_kind(Kind.MOTION, Kind.PRESENCE)
         rooms = [channel.room for channel in self.layout.detectors]
-        return (
-            np.array([[room in keys for room in rooms] for keys in reach], bool).reshape(len(reach), len(sees)) & sees
-        )
+        covered = np.array([[room in keys for room in rooms] for keys in reach], dtype=bool)
+        return np.asarray(covered.reshape(len(reach), len(sees)) & sees)
 
     @cached_property
     def holds(self) -> Times:

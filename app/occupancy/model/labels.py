@@ -101,9 +101,12 @@ def posterior(odds: Values, terms: Values, occupied: Values, weights: Values) ->
     return mean, precision
 
 
-def calibrate(states: States, odds: Values, features: Values, slots: Times, taught: Examples) -> Calibration:
-    """odds: the label-free answers at the examples."""
-    mean, _ = posterior(odds, design(states, odds, features, slots), taught.occupied, taught.weights)
+def calibrate(
+    states: States, odds: Values, features: Values, slots: Times, taught: Examples, spread: float
+) -> Calibration:
+    """odds: the label-free answers at the examples. spread: a factor on how far labels may move them."""
+    mean, _ = posterior(odds, spread * design(states, odds, features, slots), taught.occupied, taught.weights)
+    mean *= spread
     gain, by_state, by_feature, by_slot = np.split(mean, np.cumsum([1, len(states.occupied), len(features)]))
     return Calibration(
         1 + _GAIN * float(gain[0]),

@@ -1,6 +1,6 @@
 """The places of a home, and the hidden states of the people who walk between them.
 
-A walker is moving, still or resting in one place, or away. State 3 × place + activity is a place's, and the last is away.
+A walker is moving, still or resting in one place, or away. States go by place, and the last is away.
 Walkers are followed in pairs, whose joint state is exact.
 """
 
@@ -33,7 +33,7 @@ class Layout:
     whole: it is a whole home, which people leave only by going out. Otherwise it is one room of a larger building.
     channels: the on/off sensors. exits: the detectors that people pass on their way out, by index.
     sticky: those that have been on for longer than anyone stays. residents: the first walkers; the others are guests.
-    measured: it has numeric sensors.
+    measured: it has numeric sensors. sleeps_shut: people rest only behind a shut door.
     """
 
     parents: dict[str, str | None]
@@ -46,6 +46,7 @@ class Layout:
     sticky: tuple[int, ...] = ()
     residents: int = 1
     measured: bool = False
+    sleeps_shut: bool = False
 
     @cached_property
     def keys(self) -> list[str]:
@@ -149,7 +150,7 @@ class Layout:
     def calmer_than(self) -> Floats:
         """(states, places × 3): 1 unless the state is in that place, with that activity or a livelier one."""
         inside = self.state_places[:, None] == self.state_places[:-1]
-        return (~(inside & (self.state_activities[:, None] <= self.state_activities[:-1]))).astype(np.float32)
+        return np.array(~(inside & (self.state_activities[:, None] <= self.state_activities[:-1])), dtype=np.float32)
 
     @cached_property
     def inside(self) -> Flags:

@@ -5,7 +5,7 @@ states from drifting away from their meaning.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -26,12 +26,18 @@ _NEARBY_HOURS = np.exp(-0.5 * (np.minimum(_APART, 24 - _APART) / 1.2) ** 2)
 
 
 def learn(
-    layout: Layout, prior: Parameters, settings: Hyperparameters, steps: Steps, evidence: Values, lanes: Times
-) -> Iterator[Parameters]:
-    """The parameters after each round. lanes: (2, n) the first and last step of each stretch to learn from."""
+    layout: Layout,
+    prior: Parameters,
+    settings: Hyperparameters,
+    steps: Steps,
+    evidence: Values,
+    lanes: Times,
+    progress: Callable[[float], None],
+) -> Parameters:
+    """lanes: (2, n) the first and last step of each stretch to learn from."""
     parameters, starts = prior, np.tile(initial_belief(layout), (lanes.shape[1], 1, 1, 1))
     follows = np.flatnonzero(lanes[0, 1:] == lanes[1, :-1] + 1)
-    for _ in range(settings.rounds):
+    for done in range(settings.rounds):
         chain = Filter(
             Dynamics(layout, parameters.movement, settings),
             steps,
@@ -50,7 +56,8 @@ def learn(
             counts.movement(prior.movement, parameters.movement),
             counts.detection(prior.detection, parameters.detection),
         )
-        yield parameters
+        progress((done + 1) / settings.rounds)
+    return parameters
 
 
 class Counts:
@@ -160,6 +167,7 @@ class Counts:
         rise[exits, STILL:] = prior.rise[exits, STILL:]
         fall[:, NOBODY] = fall.max(axis=1)
         background = self._rate(prior.background, false[:, :NOBODY], idle[:, :NOBODY], _WEAK)
+        background[exits] = prior.background[exits]
         sees = (seen + 2 * self._strength * prior.sees_entry) / (entries + 2 * self._strength)
         return Detection(
             rise=rise,

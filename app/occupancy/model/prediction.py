@@ -34,7 +34,7 @@ _TOO_EARLY = "This space has no on/off sensor, and its other sensors need 6 hour
 
 @dataclass(frozen=True, slots=True)
 class Predictions:
-    """One space's. Where there is no answer, numbers are NaN, and states and `cluster` are -1. missing: (n, sensors)."""
+    """One space's. Without an answer, numbers are NaN, and states and `cluster` are -1. missing: (n, sensors)."""
 
     model: Model
     key: str
@@ -176,7 +176,10 @@ def predict_vectors(model: Model, vectors: Vectors, explain: bool = False, key: 
     if room := model.rooms.get(key):
         binary = [channel for channel in model.layout.detectors if channel.room == key]
         values, features = vector_features(room.feature_set, binary, vectors)
-        own, placed = room.observe(values, features, np.full(len(vectors), NO_SLOT)), np.isfinite(features).any(axis=0)
+        own, placed = (
+            room.observe(values, features, np.full(len(vectors), NO_SLOT)),
+            np.isfinite(features).sum(axis=0) > 0,
+        )
         odds = room.odds(own.shares) * (room.calibration.gain if room.calibration else 1) + own.offset
         detected = (features[room.feature_set.owners < 0] > 1).any(axis=0)
         odds = np.where(detected, np.maximum(odds, logit(np.array(model.settings.detector_trust))), odds)

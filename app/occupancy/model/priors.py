@@ -24,7 +24,7 @@ class Purpose(Enum):
 
 
 class Habit(NamedTuple):
-    """Until someone who is still leaves; until they come to rest, by day and by night; how often the place is entered."""
+    """Until someone who is still leaves; until they rest, by day and by night; how often the place is entered."""
 
     stay: float
     doze_by_day: float
@@ -42,7 +42,7 @@ class Response(NamedTuple):
 
 HABITS = {
     Purpose.SLEEP: Habit(40 * _MINUTE, 2 * _HOUR, 10 * _MINUTE, 1),
-    Purpose.REST: Habit(40 * _MINUTE, _HOUR, _HOUR, 1),
+    Purpose.REST: Habit(40 * _MINUTE, 30 * _MINUTE, _HOUR, 2),
     Purpose.PASSAGE: Habit(2 * _MINUTE, 10 * _DAY, 10 * _DAY, 1),
     Purpose.BRIEF: Habit(5 * _MINUTE, 2 * _DAY, 12 * _HOUR, 1),
     Purpose.OTHER: Habit(15 * _MINUTE, 8 * _HOUR, 3 * _HOUR, 1),
@@ -59,10 +59,10 @@ RESPONSES = dict.fromkeys(CONTACTS, _TOUCH) | {
     Kind.MEDIA: Response((_HOUR, 4 * _HOUR, 10 * _DAY), (_HOUR, 2 * _HOUR, _HOUR, 8 * _MINUTE), 0.02),
     Kind.ROOM_TRACKER: Response((_HOUR, 4 * _HOUR, _DAY), (10 * _MINUTE, _HOUR, 4 * _HOUR, _MINUTE), 0.2),
     Kind.DOOR: _TOUCH._replace(sees_entry=0.3),
-    Kind.OUTSIDE_DOOR: _TOUCH._replace(rise=(2 * _MINUTE, _HOUR, _DAY), sees_entry=0.15),
+    Kind.OUTSIDE_DOOR: _TOUCH._replace(rise=(2 * _MINUTE, 100 * _DAY, 100 * _DAY), sees_entry=0.15),
 }
 BACKGROUND = (10 * _DAY, 6 * _HOUR, 12 * _HOUR)
-MOVE_ON, SETTLE, STIR, ROUSE, GET_UP = 2 * _MINUTE, 90.0, 30 * _MINUTE, _HOUR, 3 * _HOUR
+MOVE_ON, SETTLE, STIR, ROUSE, GET_UP = 2 * _MINUTE, 90.0, 30 * _MINUTE, 30 * _MINUTE, 3 * _HOUR
 WAKE_BY_NIGHT = (0.15, 4.0)  # in a bedroom, and elsewhere
 OUTING = (6 * _HOUR, 3 * _DAY)  # until the first walker is back, and each of the others
 ROOM_EMPTY = 2 * _HOUR

@@ -42,7 +42,7 @@ class Checkpoint:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """(n, spaces), but for `alive` (n,) and `signals` (n, rows). See `Decision`. filtered: the filter's own log-odds."""
+    """(n, spaces), but for `alive`, which is (n,). See `Decision`. filtered: the filter's own log-odds."""
 
     odds: Values
     probability: Values
@@ -52,7 +52,7 @@ class Outcome:
     since: Times
     settled: Flags
     asleep: Flags
-    people: Floats
+    people: Values
     filtered: Values
     alive: Flags
 
@@ -169,7 +169,7 @@ def decide(history: History, filtered: Filtered, memory: Memory, observed: Mappi
         _fill(readout, history, key, observation, slice(filtered.sequence.chain, None), slice(None))
     slots, out = filtered.steps.slots[filtered.rows], filtered.steps.out[filtered.rows]
     sightings = Sightings._make(column[filtered.rows] for column in filtered.steps.sightings)
-    phones = Phones(filtered.steps.home[filtered.rows].any(axis=1), out.all(axis=1) & (out.shape[1] > 0))
+    phones = Phones(filtered.steps.home[filtered.rows].sum(axis=1) > 0, out.all(axis=1) & (out.shape[1] > 0))
     return history.decider.decide(
         filtered.sequence, slots, phones, sightings, filtered.summary, Readout(*readout), memory
     )

@@ -15,6 +15,7 @@ from occupancy.model.stored_types import Array
 from occupancy.readings import Times, Values
 
 LEVELS = ("empty", "low", "medium", "high")
+_TELLING = 1.0  # log-odds. Numbers that say less only repeat how often the room is in use.
 _DOUBT = 4.5  # with the weekly prior's limits, sensors that give odds of 5 to 1 always win
 
 
@@ -82,7 +83,7 @@ class Room:
             lasting = present * (not self.feature_set.raw)
         elif self.feature_set.numeric:
             present, lasting = numeric - self._base_rate, odds[2 * count :] - self._base_rate
-            deaf = heard & np.isnan(features[self.feature_set.numbers]) & self.named
+            deaf = heard & np.isnan(features[self.feature_set.numbers]) & (present > _TELLING)
             least[deaf] = numeric[deaf]
         else:
             present = lasting = np.zeros(count)

@@ -23,7 +23,7 @@ _UNMET_WEIGHT = 0.01
 
 @dataclass(frozen=True)
 class Pooling:
-    """From features to the mixture's coordinates: for each topic, the mean activity of its known features, by their weights.
+    """From features to the mixture's coordinates: for each topic, the weighted mean activity of its known features.
 
     An inverted Dirichlet has one precision for all coordinates, so a coordinate's scale is its weight. The offset
     keeps rest away from zero. weights: (topics, features), or empty for raw features, which pass untouched.

@@ -79,11 +79,12 @@ def build_steps(
     rose[at_edges] = np.where(own & (edges.after == 1), edges.rows, NONE)
     fell[at_edges] = np.where(own & (edges.before == 1) & (edges.after == 0), edges.rows, NONE)
 
-    pieces = [
-        _read(lookout, signals, times[rows], times[parents[rows]], changed[rows], rose[rows], fell[rows])
-        for rows in pieces_of(len(times), len(signals.offsets))
-    ]
-    read = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+    read: dict[str, NDArray[Any]] = {}
+    for rows in pieces_of(len(times), len(signals.offsets)):
+        piece = _read(lookout, signals, times[rows], times[parents[rows]], changed[rows], rose[rows], fell[rows])
+        read = read or {name: np.empty((len(times), *part.shape[1:]), part.dtype) for name, part in piece.items()}
+        for name, part in piece.items():
+            read[name][rows] = part
     sightings = Sightings._make(read.pop(name) for name in Sightings._fields)
     seconds = (times // SECOND - times[parents] // SECOND).astype(np.float32)
     return Steps(times, len(order), parents, seconds, week_slots(times, timezone), sightings, **read)

@@ -43,17 +43,17 @@ def find_layout(
     exits = _exits(layout, events, timezone)
     if len(places) == 1 and not _is_a_home(layout, channels, events, exits):
         # Being at home is not being in this room.
-        bedrooms = places if _shuts_in_sleepers(layout, events, cleaned) else ()
+        if _shuts_in_sleepers(layout, events, cleaned):
+            layout = replace(layout, bedrooms=places, sleeps_shut=True)
         return replace(
             layout,
             whole=False,
-            bedrooms=bedrooms,
             channels=tuple(c for c in layout.channels if c.kind is not Kind.PERSON),
         )
     phones = layout.phones[:MOST_WALKERS]
-    walkers, bedrooms = max(len(phones), 1), ()
+    walkers = max(len(phones), 1)
+    bedrooms = _slept_in(layout, events, timezone) if len(places) > 1 else ()
     if len(places) > 1:
-        bedrooms = _slept_in(layout, events, timezone)
         most = max(walkers, _people_at_once(layout, events), len(bedrooms) + 1)
         most = max(walkers, 2) if _has_pet(layout, events, cleaned) else most
         walkers = min(most + most % 2, MOST_WALKERS)
@@ -94,7 +94,7 @@ def _uses(layout: Layout, events: list[Times], timezone: str) -> list[Purpose]:
     )
     if len(layout.places) == 1 or stays.sum() < _ENOUGH_STAYS:
         return [Purpose.OTHER] * len(stays)
-    sensed, restful = layout.in_place.any(axis=0), stays > _RESTFUL * stays.max()
+    sensed, restful = layout.in_place.sum(axis=0), stays > _RESTFUL * stays.max()
     return [
         Purpose.REST if rests else Purpose.BRIEF if known else Purpose.OTHER
         for rests, known in zip(restful, sensed, strict=True)
@@ -150,6 +150,7 @@ def _is_a_home(layout: Layout, channels: list[Channel], events: list[Times], exi
     main, doors = max(indoors, key=len), _merged([events[index] for index in exits])
     spread = any((~_near(own, main)).sum() > _ELSEWHERE * len(own) + 2 for own in [*indoors, doors])
     homely = any(channel.kind is Kind.OUTSIDE_DOOR or is_for_sleep(channel.sensor) for channel in layout.detectors)
+    homely |= len(indoors) >= 2 * _MANY_DETECTORS
     return spread and bool(
         exits or (layout.phones and len(indoors) > 1) or (homely and len(indoors) >= _MANY_DETECTORS)
     )
@@ -168,13 +169,13 @@ def _slept_in(layout: Layout, events: list[Times], timezone: str) -> tuple[str, 
 
 
 def _shuts_in_sleepers(layout: Layout, events: list[Times], cleaned: Mapping[Channel, Series]) -> bool:
-    """Of a lone room: again and again, hours of silence begin and end with its door shut and unused."""
+    """Of a lone room: again and again, hours of silence begin at its door, and others pass with it shut and unused."""
     doors, times = np.flatnonzero(layout.of_kind(Kind.DOOR)).tolist(), _merged(events)
     long, used = np.flatnonzero(np.diff(times) > _ABSENCE), _merged([events[door] for door in doors])
     shut = np.all([held(cleaned[layout.detectors[door]], times[long]) == 0 for door in doors], axis=0)
-    return bool(doors) and bool(
-        (shut & ~_near(times[long], used) & ~_near(times[long + 1], used)).sum() > max(len(long) / 4, _ENOUGH_ABSENCES)
-    )
+    left = _near(times[long], used)
+    slept = shut & ~left & ~_near(times[long + 1], used)
+    return bool(min(left.sum(), slept.sum()) > max(len(long) / 4, _ENOUGH_ABSENCES))
 
 
 def _has_pet(layout: Layout, events: list[Times], cleaned: Mapping[Channel, Series]) -> bool:

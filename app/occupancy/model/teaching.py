@@ -19,6 +19,8 @@ from occupancy.model.room_training import Rows, named_by_labels
 from occupancy.model.vectors import vector_features
 from occupancy.readings import Times, Values
 
+_BESIDE_DETECTORS = 0.4  # there, labels have already taught the filter
+
 
 def teach(model: Model, spaces: Mapping[str, TrainingData], rows: Mapping[str, Rows]) -> Model:
     history, rooms, doubts = (
@@ -45,9 +47,10 @@ def teach(model: Model, spaces: Mapping[str, TrainingData], rows: Mapping[str, R
 
 
 def _calibrated(room: Room, rows: Rows, odds: Values, features: Values, slots: Times, taught: Examples) -> Room:
-    calibration, shares = calibrate(room.states, odds, features, slots, taught), room.states.shares(rows.features)
+    calibration = calibrate(room.states, odds, features, slots, taught, _BESIDE_DETECTORS if room.detected else 1)
     if room.detected:
         return replace(room, calibration=calibration)
+    shares = room.states.shares(rows.features)
     usual = calibration.gain * room.with_prior(room.odds(shares), rows.slots) + calibration.offset(
         rows.features, shares, rows.slots
     )

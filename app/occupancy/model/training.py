@@ -24,7 +24,7 @@ from occupancy.model.room_training import Rows, fit_room
 from occupancy.model.structure import find_layout, purposes
 from occupancy.model.teaching import teach
 from occupancy.model.vectors import column_channel, vector_features
-from occupancy.readings import DAY, HOUR, Readings, Series, Values, Vectors
+from occupancy.readings import DAY, HOUR, Readings, Series, Times, Values, Vectors
 from occupancy.sensors.channels import Channel, SpaceSensors, find_channels
 from occupancy.sensors.kinds import HEARTBEAT, Kind
 
@@ -156,10 +156,11 @@ def _survey(history: History, key: str, data: TrainingData, options: TrainingOpt
     channels = [*(channel for channel in model.numeric if channel.space == key), *detectors]
     stored = [_learnable(history.readings[c.space].get(c.sensor, NO_READINGS), data) for c in channels]
     learnable = {channel.sensor: _learnable(history.cleaned(channel), data) for channel in channels}
+    flags: tuple[Flag, ...] = ()
     if options.features == "raw":
         times = np.unique(np.concatenate([np.empty(0, np.int64), *(series.times for series in stored)]))
         sample = Sample(times[data.allows(times) & (times >= (data.start or times[:1]))], vectors, 0.0)
-        feature_set, flags, enough = raw_features(channels, learnable, sample), (), len(sample) >= LEAST_VECTORS
+        feature_set, enough = raw_features(channels, learnable, sample), len(sample) >= LEAST_VECTORS
     else:
         times, hours_each = watched_ticks(stored, data.start)
         times = times[data.allows(times)]
@@ -197,7 +198,7 @@ def _require_enough(model: Model, surveys: Mapping[str, _Survey]) -> None:
     )
 
 
-def _phone_times(history: History, spaces: Spaces) -> np.ndarray:
+def _phone_times(history: History, spaces: Spaces) -> Times:
     phones = history.model.layout.phones
     return watched_ticks([history.readings[c.space][c.sensor] for c in phones], spaces[TOP].start)[0]
 

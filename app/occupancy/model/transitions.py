@@ -1,7 +1,7 @@
 """Each walker's chance of going from one state to another in a step.
 
-An entry that a detector would have reported can happen only at a step where it did. So people seldom change rooms unseen,
-and one event next door is enough to move them.
+An entry that a detector would have reported can happen only at a step where it did. So people seldom change rooms
+unseen, and one event next door is enough to move them.
 """
 
 from dataclasses import dataclass
@@ -27,7 +27,8 @@ class Transitions:
     """For n steps and W walkers. matrices: (n, W, states, states), from row to column.
 
     The rest is for learning. staying: (n, W, states) the part of the diagonal where nothing happened.
-    exposure: (n, W, states) the seconds spent in a state that the step began in. pulled: the share that followed a phone.
+    exposure: (n, W, states) the seconds spent in a state that the step began in.
+    pulled: the share that followed a phone.
     """
 
     matrices: Floats
@@ -87,6 +88,8 @@ class Dynamics:
     def at(self, steps: Steps, emission: Emission, rows: Times) -> Transitions:
         layout, hours, gates = self.layout, hour_of_day(steps.slots[rows]), self.gates(steps, rows)
         seconds, within = steps.seconds[rows, None, None], self.within[hours]
+        if layout.sleeps_shut:
+            within[:, :, STILL, RESTING] *= ~steps.open[rows, :-1]
         pace = self.pace[hours] * gates[:, None, layout.state_places]
         going = (self.movement.going[hours] * gates[:, -1:]).astype(np.float32)
         total = pace * (self.between[:, :-1].sum(axis=1) + going[:, :, None] * self.between[:, -1])

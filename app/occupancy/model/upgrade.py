@@ -63,7 +63,17 @@ def _layout(events: dict[str, Any]) -> Layout:
     fixed = [trigger for trigger in events["triggers"] if trigger["kind"] != Kind.DEVICE_COUNT]
     exits = tuple(index for index, trigger in enumerate(fixed) if trigger["role"] == "exit" and not events["shut_in"])
     sticky = tuple(index for index, trigger in enumerate(fixed) if trigger["sticks"])
-    return Layout({TOP: None}, (TOP,), (), bool(exits or phones), max(phones, 1), channels, exits, sticky)
+    return Layout(
+        {TOP: None},
+        (TOP,),
+        (),
+        bool(exits or phones),
+        max(phones, 1),
+        channels,
+        exits,
+        sticky,
+        sleeps_shut=events["shut_in"],
+    )
 
 
 def _channel(trigger: dict[str, Any]) -> Channel:
