@@ -13,49 +13,51 @@ from benchmarks.accuracy.peers import standardised, table
 from benchmarks.accuracy.scoring import Scores, answers, ask, fit, judged, stream
 from benchmarks.accuracy.spaces import Space
 from occupancy import mixture
-from occupancy.estimator import Model, TrainingData, TrainingOptions
-from occupancy.estimator.consensus import Consensus, agree
-from occupancy.estimator.judgement import proven, tipped
-from occupancy.estimator.odds import chance, log_odds
-from occupancy.estimator.states import RARITY, TEMPERING
-from occupancy.estimator.survey import survey
-from occupancy.estimator.training import Rows, training_rows
-from occupancy.readings import Values
+from occupancy.features.grid import TICK, week_slots
+from occupancy.model import TOP, Model
+from occupancy.model.history import History
+from occupancy.model.odds import expit, logit
+from occupancy.model.room_states import RARITY, TEMPERING
+from occupancy.model.room_training import Rows
+from occupancy.model.weighting import Consensus, agree
+from occupancy.readings import HOUR, Values
 
 _DRAWS = 3
 
 
 def ablate(space: Space) -> dict[str, Scores]:
-    model, data = fit(space), TrainingData(space.readings(space.cut))
-    rows = training_rows(data, survey(data, TrainingOptions(space.timezone)))
-    signs, slots = model.senses.signs_at(space.readings(), space.times[space.cut :])
-    judge = model.judge
-    voted, gaussian = agree(model.senses, rows.signs).vote(signs), _gaussian(rows, signs)
-    states = judge.states.occupied @ judge.states.shares(signs)
+    model = fit(space)
+    room, history = model.rooms[TOP], History(model, {TOP: space.readings()})
+    known, later = np.arange(model.window[0], model.window[1], TICK), space.times[space.cut :]
+    rows = Rows.of(
+        room.feature_set, history.observe(TOP, known).features, week_slots(known, space.timezone), TICK / HOUR
+    )
+    features = history.observe(TOP, later).features
+    voted, gaussian = agree(room.feature_set, rows.features).vote(features), _gaussian(rows, features)
+    states = room.states.occupied @ room.states.shares(features)
 
-    def finished(probability: Values, rhythm: Values | float = judge.rhythm[slots]) -> Values:
-        return chance(proven(tipped(log_odds(probability), rhythm), signs, judge.proofs))
+    def with_prior(probability: Values) -> Values:
+        return expit(room.with_prior(logit(probability), week_slots(later, space.timezone)))
 
     stages = {
         "Raw readings, inverted Dirichlet mixture": _raw(space),
-        "Signs, their plain mean against a threshold": Consensus(*np.ones((2, len(signs)))).vote(signs),
-        "Signs weighted by trust, against a threshold": voted,
-        "Signs weighted by trust, Gaussian mixture": gaussian,
-        "Signs weighted by trust, inverted Dirichlet mixture": states,
-        "… and proof from triggers": finished(states, 0.0),
-        "… and the rhythm": finished(states),
-        "… and memory: **the service without labels**": stream(space, model).probability,
-        "The threshold, with proof and rhythm": finished(voted),
-        "The Gaussian mixture, with proof and rhythm": finished(gaussian),
+        "Features, their plain mean against a threshold": Consensus(*np.ones((2, len(features)))).vote(features),
+        "Weighted features, against a threshold": voted,
+        "Weighted features, Gaussian mixture": gaussian,
+        "Weighted features, inverted Dirichlet mixture": states,
+        "The threshold, with the weekly prior": with_prior(voted),
+        "The Gaussian mixture, with the weekly prior": with_prior(gaussian),
+        "The inverted Dirichlet mixture, with the weekly prior": with_prior(states),
+        "That and the filter: **the service without labels**": stream(space, model),
     }
-    return {name: judged(space, probability) for name, probability in stages.items()} | _taught(space, model)
+    return {name: judged(space, said) for name, said in stages.items()} | _taught(space, model)
 
 
 def _taught(space: Space, model: Model) -> dict[str, Scores]:
     def scored(times: list[int], wrong: int = 0) -> Scores:
         labels = answers(space, times)
         labels = replace(labels, occupied=labels.occupied ^ (np.arange(len(times)) < wrong))
-        return judged(space, stream(space, fit(space, labels)).probability)
+        return judged(space, stream(space, fit(space, labels)))
 
     known, asked, rng = space.times[: space.cut], ask(space, model).starts.tolist(), np.random.default_rng(0)
     draws = [scored(rng.choice(known, 20, replace=False).tolist()) for _ in range(_DRAWS)]
@@ -76,11 +78,11 @@ def _raw(space: Space) -> Values:
     return fitted.predict_proba(x[space.cut :]) @ busy
 
 
-def _gaussian(rows: Rows, signs: Values) -> Values:
+def _gaussian(rows: Rows, features: Values) -> Values:
     """The same coordinates, naming, tempering and treatment of gaps as the service's mixture has."""
-    x = rows.pooling.coordinates(rows.signs)
+    x = rows.pooling.coordinates(rows.features)
     seen = np.isfinite(x).any(axis=0)
-    x, later = x[:, seen], rows.pooling.coordinates(signs)[:, seen]
+    x, later = x[:, seen], rows.pooling.coordinates(features)[:, seen]
     fitted = BayesianGaussianMixture(n_components=16, covariance_type="diag", reg_covar=1e-3, random_state=0)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         fitted.fit(np.where(np.isnan(x), np.nanmean(x, axis=0), x))

@@ -1,4 +1,4 @@
-"""Score the estimator in process, by the steps that a client of the service would take."""
+"""Score lone rooms in process, by the steps that a client of the service would take."""
 
 from collections import defaultdict
 from statistics import fmean
@@ -23,11 +23,12 @@ def flips(labels: Values, said: NDArray[np.generic]) -> float:
     return float(np.count_nonzero(np.diff(said.astype(int))) / np.count_nonzero(np.diff(labels > 0)))
 
 
-def judged(space: Space, said: Predictions) -> Scores:
-    """said: for each test row."""
-    truth = space.labels[space.cut :]
-    brier = float(np.nan_to_num((said.probability - (truth > 0)) ** 2, nan=1).mean())
-    return {"accuracy": balanced_accuracy(truth, said.occupied), "flips": flips(truth, said.occupied), "brier": brier}
+def judged(space: Space, said: Predictions | Values) -> Scores:
+    """said: for each test row, the answer or a probability."""
+    truth, probability = space.labels[space.cut :], said.probability if isinstance(said, Predictions) else said
+    states = said.occupied if isinstance(said, Predictions) else np.where(np.isnan(said), -1, said > 0.5)
+    brier = float(np.nan_to_num((probability - (truth > 0)) ** 2, nan=1).mean())
+    return {"accuracy": balanced_accuracy(truth, states), "flips": flips(truth, states), "brier": brier}
 
 
 def fit(space: Space, labels: Labels | None = None, settings: Hyperparameters | None = None) -> Model:

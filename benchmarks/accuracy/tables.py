@@ -1,4 +1,4 @@
-"""The tables of docs/accuracy.md, by the name of their marker."""
+"""The tables of the pages on accuracy, by the name of their marker."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
@@ -8,13 +8,17 @@ import numpy as np
 from benchmarks.accuracy import peers
 from benchmarks.accuracy.ablation import ablate
 from benchmarks.accuracy.bystanders import BYSTANDERS
-from benchmarks.accuracy.constants import sensitivity
+from benchmarks.accuracy.constants import home_sensitivity, room_sensitivity
+from benchmarks.accuracy.home_changes import CHANGES
+from benchmarks.accuracy.homes import Home, score_home, simulated
 from benchmarks.accuracy.perturbations import PERTURBATIONS, joined, swapped
 from benchmarks.accuracy.scoring import Scores, fit, judged, over_buildings, score, stream
 from benchmarks.accuracy.spaces import Space
-from occupancy.estimator import predict
+from occupancy.model import TOP, predict
+from occupancy.model.hyperparameters import Hyperparameters
 
 _score = cache(score)
+_HOME_COLUMNS = ["F1", "Wrong minutes", "False offs", "Anyone home", "Asleep"]
 
 
 @cache
@@ -77,7 +81,7 @@ def _changed(changes: Mapping[str, Callable[[Space], Space | None]], spaces: lis
     rows = []
     for name, perturb in changes.items():
         if changed := [result for space in spaces if (result := perturb(space))]:
-            scores = [judged(space, stream(space, fit(space)).probability) for space in changed]
+            scores = [judged(space, stream(space, fit(space))) for space in changed]
             rows.append([name, len(changed), *over_buildings(changed, scores).values()])
     return _table(["The same spaces", "Spaces", "Balanced accuracy", "Flips", "Brier"], rows)
 
@@ -85,7 +89,11 @@ def _changed(changes: Mapping[str, Callable[[Space], Space | None]], spaces: lis
 def _joined(spaces: list[Space]) -> str:
     spaces, rows = joined(spaces), []
     for building in dict.fromkeys(space.building for space in spaces):
-        pairs = [(s.labels, predict(fit(s), s.readings(), s.times).occupied) for s in spaces if s.building == building]
+        pairs = [
+            (s.labels, predict(fit(s), {TOP: s.readings()}, s.times)[TOP].occupied)
+            for s in spaces
+            if s.building == building
+        ]
         shares = [
             (np.mean(truth > 0), np.mean(said[truth > 0] == 1), np.mean(said[truth == 0] == 0)) for truth, said in pairs
         ]
@@ -94,7 +102,35 @@ def _joined(spaces: list[Space]) -> str:
 
 
 def _constants(spaces: list[Space]) -> str:
-    return _table(["Constant", "Value", "Worst", "Best", "Chosen on the other buildings"], sensitivity(spaces))
+    return _table(["Constant", "Value", "Worst", "Best", "Chosen on the other buildings"], room_sensitivity(spaces))
+
+
+def _homes(homes: list[Home]) -> str:
+    scores = [score_home(home, home.fit(), forecasts=True) for home in homes]
+    rows = [[f"`{home.name}`", *own.values()] for home, own in zip(homes, scores, strict=True)]
+    return _table(["Home", *_HOME_COLUMNS, "Brier, 1 h", "Brier, 4 h"], [*rows, ["**Mean**", *_mean(scores)]])
+
+
+def _changed_homes(homes: list[Home]) -> str:
+    runs = {name: [(changed, changed.fit()) for changed in map(change, homes)] for name, change in CHANGES.items()}
+    runs["Priors alone, with no learning"] = [(home, home.fit(Hyperparameters(rounds=0))) for home in homes]
+    rows = [[name, *_mean([score_home(*run) for run in own])] for name, own in runs.items()]
+    return _table(["The same homes", *_HOME_COLUMNS], rows)
+
+
+def _simulated_homes(_: list[Home]) -> str:
+    """With a seed that nothing was tuned on."""
+    homes = [simulated(name, seed=11) for name in ("single", "single_weak", "couple", "couple_cat_vacuum", "family")]
+    rows = [[f"`{home.name}`", *score_home(home, home.fit()).values()] for home in homes]
+    return _table(["Simulated home", *_HOME_COLUMNS], rows)
+
+
+def _home_constants(homes: list[Home]) -> str:
+    return _table(["Constant", "Value", "Worst F1", "Best F1", "Chosen on the other homes"], home_sensitivity(homes))
+
+
+def _mean(scores: list[Scores]) -> list[float]:
+    return np.mean([list(own.values()) for own in scores], axis=0).tolist()
 
 
 def _by_space(headings: list[str], spaces: list[Space], results: list[Scores]) -> str:
@@ -103,11 +139,19 @@ def _by_space(headings: list[str], spaces: list[Space], results: list[Scores]) -
 
 
 def _table(headings: list[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [[f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    lines = [
+        [f"{cell:.{3 if cell < 3 else 1}f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows
+    ]
     return "\n".join(f"| {' | '.join(line)} |" for line in (headings, ["---"] * len(headings), *lines))
 
 
-TABLES: dict[str, Callable[[list[Space]], str]] = {
+HOME_TABLES: dict[str, Callable[[list[Home]], str]] = {
+    "homes": _homes,
+    "changed_homes": _changed_homes,
+    "simulated_homes": _simulated_homes,
+    "home_constants": _home_constants,
+}
+ROOM_TABLES: dict[str, Callable[[list[Space]], str]] = {
     "summary": _summary,
     "spaces": _spaces,
     "counts": _counts,
