@@ -146,7 +146,13 @@ class _Moment:
         known_since = detectors.since.item(0, index)
         place = "" if channel.room in (self.key, TOP) else f" in {channel.room}"
         return detector_text(
-            channel, place, on=on, rose=self.at - rose, quiet=self.at - max(fell, known_since), used=rose > NEVER
+            channel,
+            place,
+            on=on,
+            rose=self.at - rose,
+            quiet=self.at - max(fell, known_since),
+            used=rose > NEVER,
+            ended=fell == known_since,
         )
 
     def _home(self, push: float) -> list[tuple[str, float, str]]:

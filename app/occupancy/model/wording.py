@@ -46,8 +46,11 @@ def number_text(channel: Channel, value: float, earlier: list[float]) -> str:
     return text
 
 
-def detector_text(channel: Channel, place: str, *, on: bool, rose: int, quiet: int, used: bool) -> str:
-    """rose: how long ago it last came on, if it was `used` at all. quiet: how long it has been known to be off."""
+def detector_text(channel: Channel, place: str, *, on: bool, rose: int, quiet: int, used: bool, ended: bool) -> str:
+    """rose: how long ago it last came on, if it was `used` at all. quiet: how long it has been known to be off.
+
+    ended: it was seen to go off then, and has not just come back from being unavailable.
+    """
     if channel.kind in CONTACTS:
         return f"{channel.sensor} was used {duration(rose)} ago" if used else f"{channel.sensor} has not been used"
     if (what := _DETECTIONS.get(channel.kind)) is None:
@@ -57,4 +60,4 @@ def detector_text(channel: Channel, place: str, *, on: bool, rose: int, quiet: i
         return f"{what}{place} for {duration(rose)}" if rose >= 2 * MINUTE else f"{what}{place} now"
     if place and used:
         return f"last {what}{place}, {duration(quiet)} ago"
-    return f"no {what} for {duration(quiet)}" if quiet >= SECOND else f"no {what}"
+    return f"no {what} for {'' if ended else 'at least '}{duration(quiet)}" if quiet >= SECOND else f"no {what}"
