@@ -193,6 +193,19 @@ def test_an_event_that_is_sent_again_after_a_restart_is_no_movement():
     assert at(cleaned, END + 2 * HOUR + 1) == [0]
 
 
+@pytest.mark.parametrize(("age", "state"), [(0, 1), (HOUR, 0)], ids=["new", "old"])
+def test_an_entitys_very_first_event_counts_if_it_is_new(age, state):
+    unknown = Series.of([START], [NAN])
+    cleaned = channel("event.study_motion", unknown).clean(then(unknown, (0, (END - age) / 1000)))
+    assert at(cleaned, END, END + 2 * MINUTE) == [state, 0]
+
+
+def test_a_tracker_that_loses_its_phone_does_not_put_it_elsewhere():
+    series = switched(STAYS, "Study", "Kitchen")
+    cleaned = channel("sensor.phone_area", series).clean(then(series, (0, word_code("Study")), (MINUTE, NAN)))
+    assert at(cleaned, END + 2 * MINUTE, END + HOUR) == [1, None]
+
+
 def test_a_tracker_speaks_of_each_room_that_it_names():
     series = switched(STAYS, "Living Room", "Kitchen")
     spaces = {"": SpaceSensors("flat", {"sensor.phone_area": series})}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from occupancy.readings import DAY, HOUR, MINUTE, Series, Values
+from occupancy.readings import DAY, HOUR, MINUTE, SECOND, Series, Values
 from occupancy.sensors import keywords
 from occupancy.sensors.steps import bridged, ends_of, overwritten, sampled, span_of, union
 from occupancy.sensors.words import is_word, word_codes
@@ -39,7 +39,8 @@ class Coding:
         """Each reading as 1, 0 or NaN. Events are still moments."""
         values, missing = series.values, np.isnan(series.values)
         if self.counter:
-            active = np.zeros(len(values))
+            # The first value is no rise, but one that is the time of its own reading has just happened.
+            active = (np.abs(values * SECOND - series.times) < PULSE).astype(float)
             active[np.flatnonzero(~missing)[1:]] = np.diff(values[~missing]) > 0
         elif self.on and not self.off:
             active = np.isin(values, self.on).astype(float)
@@ -156,7 +157,7 @@ def _counts_events(series: Series) -> bool:
     """It goes up, bar a rare reset, and stands still for hours as people do. A count of packets never rests."""
     runs = series.known().changes()
     steps, gaps = np.diff(runs.values), np.diff(runs.times)
-    if abs(runs.values[-1] * 1000 - runs.times[-1]) < DAY:
+    if abs(runs.values[-1] * SECOND - runs.times[-1]) < DAY:
         return True  # its value is the time of the event
     rises = (steps > 0).sum() >= _ENOUGH_EVENTS * (1 + (steps < 0).sum())
     return bool(rises and gaps[gaps > max(HOUR, 5 * np.median(gaps))].sum() > 0.15 * gaps.sum())

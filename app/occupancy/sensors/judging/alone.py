@@ -29,6 +29,8 @@ def judge_alone(name: str, series: Series, chosen: Kind | None, places: list[flo
             return Verdict(kind, Coding(on=(places[0],)))
         case Kind.ROOM_TRACKER:
             return left_out("It has named none of the home's rooms. Give the spaces the names that it reports.")
+        case _ if name.startswith("event.") and kind in (*DETECTORS, *CONTACTS) and not np.isin(values, 1).any():
+            return Verdict(kind, Coding(counter=True))
         case Kind.CONTACT if is_word(values).any():
             pass  # an appliance's programme moves on by itself
         case Kind.PERSON:
