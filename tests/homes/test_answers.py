@@ -3,10 +3,11 @@
 from contextlib import closing
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
-from occupancy.model import Model
-from occupancy.readings import DAY, HOUR, MINUTE, iso_time
+from occupancy.model import LOOKBACK, TOP, Model
+from occupancy.readings import DAY, HOUR, MINUTE, Series, iso_time
 from occupancy.spaces.ingest import recording
 from occupancy.spaces.ingest.recording import record_readings
 from occupancy.spaces.maintenance.upkeep import run_upkeep
@@ -156,3 +157,12 @@ def test_an_empty_body_is_a_heartbeat_and_trains_nothing(flat, service, body):
     assert space(flat, "kitchen")["readings"] == before + 2
     run_upkeep(service)
     assert len(flat.get("/jobs").json()["jobs"]) == 1
+
+
+def test_the_history_of_a_sensor_that_stopped_long_ago_shows_its_rhythm(api, service):
+    old, recent = np.arange(END - 20 * DAY, END - 10 * DAY, HOUR), np.arange(END - 20 * DAY, END, HOUR)
+    record_readings(service, "den", {"co2": Series.of(old, old % 7 + 400), "power": Series.of(recent, recent % 7)})
+    with service.database.read() as connection:
+        loaded = service.live.home("den").served.history(connection, END, END)[TOP]
+    assert loaded["co2"].times.tolist() == old[old >= old[-1] - LOOKBACK].tolist()
+    assert loaded["power"].times[0] > END - LOOKBACK - DAY

@@ -34,6 +34,7 @@ def test_a_parent_is_made_and_remembered_on_every_way_in(api):
 
 
 def test_a_new_home_answers_from_its_first_reading(api):
+    assert api.post("/readings?space=hall&parent=flat", json={"motion": "off"}).json()["occupied"] is False
     for answer in (send(api, "hall", parent="flat").json(), api.predict("flat")):
         assert (answer["occupied"], answer["model_version"], answer["flags"]) == (True, None, ["learning"])
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from occupancy.errors import NotEnoughDataError
 from occupancy.model import LOOKBACK, HomeReadings, Model, Predictions, TrainingData, predict, prior_model
 from occupancy.model.controls import Controls
-from occupancy.readings import HOUR, Readings, Times
+from occupancy.readings import DAY, HOUR, Readings, Series, Times
 from occupancy.readings.times import EARLIEST
 from occupancy.sensors.kinds import Kind
 from occupancy.spaces.control.loading import load_controls
@@ -24,7 +24,7 @@ from occupancy.store.readings import load_periods
 from occupancy.store.sensors import Sensor, newest_time
 from occupancy.store.spaces import Space
 
-_USUAL_SILENCE = HOUR
+_USUAL_SILENCE, _LONG_SILENCE = HOUR, 2 * DAY
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,17 +128,24 @@ class ServedModel:
         return {key: controls for key, controls in self.controls.items() if key in model.keys}
 
     def _load(self, connection: Connection, starts: Times, ends: Times) -> HomeReadings:
-        """It looks back from the last reading before each start, or a feed that died would seem to have been quiet."""
+        """A feed or a sensor that has stopped is known by the rhythm that it had, so its last days are loaded too."""
 
         def load_from(moments: Times) -> dict[str, Readings]:
             return {name: load_periods(connection, f.heard, moments - LOOKBACK, ends) for name, f in self.feeds.items()}
 
         readings = load_from(starts - _USUAL_SILENCE)
-        lasts = np.full(len(starts), EARLIEST)
-        for series in (series for own in readings.values() for series in own.values()):
-            lasts = np.maximum(lasts, np.append(EARLIEST, series.times)[series.times.searchsorted(starts, "right")])
-        lasts = np.where(lasts == EARLIEST, starts, lasts)
-        return self.inputs(load_from(lasts) if (lasts < starts - _USUAL_SILENCE).any() else readings)
+        lasts = [_last_times(series, starts) for own in readings.values() for series in own.values()]
+        newest = np.max([np.full(len(starts), EARLIEST), *lasts], axis=0)
+        newest = np.where(newest == EARLIEST, starts, newest)
+        if (newest < starts - _USUAL_SILENCE).any():
+            readings = load_from(newest)
+        for name, own in readings.items():
+            for sensor, series in own.items():
+                last = _last_times(series, starts)
+                if len(stopped := last[(last > EARLIEST) & (last < starts - _LONG_SILENCE)]):
+                    before = load_periods(connection, [self.feeds[name].sensors[sensor]], stopped - LOOKBACK, stopped)
+                    own[sensor] = before[sensor].merged(series)
+        return self.inputs(readings)
 
     def _priors(self, connection: Connection) -> Model | None:
         """They cover the whole home, since a new room's people are its floor's and its home's too."""
@@ -159,6 +166,11 @@ class ServedModel:
 def known_to(model: Model, readings: HomeReadings) -> HomeReadings:
     """A model may know rooms that have left, and not know those that have joined."""
     return {key: readings.get(key, {}) for key in model.keys}
+
+
+def _last_times(series: Series, moments: Times) -> Times:
+    """Of the reading that holds at each moment. EARLIEST where there is none."""
+    return np.append(EARLIEST, series.times)[series.times.searchsorted(moments, "right")]
 
 
 def _known_spaces(home: Home, sensors: HomeSensors, trained: Trained) -> frozenset[str]:
