@@ -4,6 +4,7 @@ pip install atheris
 python -m tests.formats.fuzz -max_total_time=60
 """
 
+import logging
 import sys
 import warnings
 from pathlib import Path
@@ -25,6 +26,7 @@ def read_one(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("error")
+    logging.disable()
     with TemporaryDirectory() as corpus:
         for number, sample in enumerate(SAMPLES):
             Path(corpus, str(number)).write_bytes(bytes([number]) + sample)

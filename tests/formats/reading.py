@@ -2,6 +2,7 @@
 
 import io
 import math
+import zipfile
 from datetime import datetime
 
 import openpyxl
@@ -42,4 +43,12 @@ def workbook(**sheets):
             sheet.append(row)
     stream = io.BytesIO()
     book.save(stream)
+    return stream.getvalue()
+
+
+def zipped(parts):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
     return stream.getvalue()

@@ -18,7 +18,7 @@ from pyarrow import csv
 
 from occupancy.formats.limits import MIB
 from occupancy.readings import DAY, MINUTE, iso_time, now
-from tests.formats.reading import workbook
+from tests.formats.reading import workbook, zipped
 from tests.support.processes import KEY, Server
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory and time are read from Linux's /proc")
@@ -53,14 +53,6 @@ def bounded(server, seconds=MOST_SECONDS):
 
 def repeated(start, block, times):
     return gzip.compress(start) + gzip.compress(block, 6) * times
-
-
-def zipped(parts):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
 
 
 def one_long_shared_text():

@@ -123,6 +123,11 @@ def test_influx_tags_tell_sensors_apart(body):
     assert times(upload, "1_study_co2") == [T]
 
 
+def test_an_influx_row_may_have_several_fields_and_lack_some():
+    body = f"name,tags,time,co2,lux\nair,room=hall,{N},600,\nair,room=study,{N},700,3\n"
+    assert values(read(body)) == {"hall_co2": [600], "study_co2": [700], "study_lux": [3]}
+
+
 def test_influx_tags_may_be_columns():
     rows = [("air", N + row * 10**9, ("north", "south")[row % 2], row % 2) for row in range(4)]
     assert values(read("name,time,side,value\n" + lines(rows))) == {"north_air": [0, 0], "south_air": [1, 1]}

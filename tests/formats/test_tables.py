@@ -8,7 +8,7 @@ import pytest
 from occupancy.errors import InvalidInputError
 from occupancy.formats import NO_TIME, read_value
 from occupancy.sensors.words import word_code
-from tests.formats.reading import contents, ms, read, times, values, workbook
+from tests.formats.reading import contents, ms, read, times, values, workbook, zipped
 
 A, B = "2026-03-14T18:00:00Z", "2026-03-14T18:05:00Z"
 CLEAN = f"timestamp,Küche (°C),motion\n{A},21.5,on\n{B},-0.25,off\n"
@@ -31,6 +31,7 @@ CLEAN = f"timestamp,Küche (°C),motion\n{A},21.5,on\n{B},-0.25,off\n"
         CLEAN.replace(",", ";").replace(".", ","),
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.upper(),
+        CLEAN.replace("Küche (°C)", '"Küche\n(°C)"'),
         CLEAN + CLEAN,
         CLEAN.replace("timestamp", "when"),
         CLEAN.replace("timestamp", ""),
@@ -89,6 +90,7 @@ def test_a_stray_quote_swallows_no_rows():
 
 
 def test_a_quoted_cell_may_span_lines():
+    assert values(read(f'time,"hall\nco2"\n{A},1\n')) == {"hall_co2": [1]}
     assert values(read(f'time,note,a\n{A},"one\ntwo",1\n{B},,2\n')) == {"a": [1, 2]}
 
 
@@ -130,6 +132,8 @@ def test_other_numbers_or_the_option_settle_the_decimal_mark(cells, options, exp
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
         (gzip.compress(CLEAN.encode())[:-9], "gzip"),
         (workbook(a=[["time", "x"]])[:900], "damaged"),
+        (zipped({"space.json": "{}"}), "exported space"),
+        (zipped({"a.csv": CLEAN}), "not an xlsx"),
     ],
     ids=lambda value: value if len(value) < 25 else "",
 )

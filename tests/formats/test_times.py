@@ -54,7 +54,17 @@ def test_a_time_in_any_form_is_the_same_moment(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "18:05", "March 2026", "2026-02-30 10:00", "2026-03-14 25:00", "1.77351E+12", "60", "2026-03-14 9:00 CST"],
+    [
+        "",
+        "18:05",
+        "March 2026",
+        "2026-02-30 10:00",
+        "2026-03-14 25:00",
+        "2026-03-14 10:60",
+        "1.77351E+12",
+        "60",
+        "2026-03-14 9:00 CST",
+    ],
 )
 def test_what_is_not_a_whole_time_is_refused(text):
     with pytest.raises(InvalidInputError, match="not a valid time"):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
+from io import StringIO
 from itertools import chain, repeat, zip_longest
 
 import numpy as np
@@ -65,7 +66,7 @@ def delimited_pieces(
 
 def _dialect(lines: list[bytes], budget: Budget) -> tuple[_Dialect, Header]:
     """The way of splitting the first lines that gives the best header, with rows like it below."""
-    head, found, complete = b"\n".join(lines), list[tuple[tuple[int, ...], _Dialect, Header]](), False
+    head, found, complete = b"\n".join([*lines, b""]), list[tuple[tuple[int, ...], _Dialect, Header]](), False
     plain = [_Dialect(each) for each in ",;\t|" if each.encode() in head] or [_Dialect(",")]
     for dialect in (*plain, *(_Dialect("\t", spacing) for spacing in _SPACINGS)):
         # Tabs that fit only some rows may be aligned ones.
@@ -73,7 +74,7 @@ def _dialect(lines: list[bytes], budget: Budget) -> tuple[_Dialect, Header]:
         if dialect.spacing and fitting and (complete or fitting != {"\t"} or dialect.spacing != _SPACINGS[0]):
             break
         budget.spend(10 * len(head))
-        reader = csv.reader(dialect.tidied(head).decode().split("\n"), delimiter=dialect.delimiter)
+        reader = csv.reader(StringIO(dialect.tidied(head).decode()), delimiter=dialect.delimiter)
         rows, ends = [], [0]
         with suppress(csv.Error):  # the header may well be above the damage
             for row in reader:

@@ -83,23 +83,12 @@ def _from_csv(table: Table, options: ReadOptions, budget: Budget) -> Iterator[Ta
     columns = dict(zip(table.header, table.columns, strict=True))
     if table.header[:3] == ["name", "tags", "time"]:
         keys = {"_measurement": table.columns[0], "tags": table.columns[1], "_time": table.columns[2]}
-        for field, column in zip(table.header[3:], table.columns[3:], strict=True):
+        for field, column in list(columns.items())[3:]:
             # A query such as mean(value) names its one column after the function.
-            name = "value" if len(table.header) == 4 and field in ("mean", "median", "last", "first", "max") else field
-            fields = Column.of([name]).take(np.zeros(len(table), np.intp))
-            own = Table(
-                "",
-                [],
-                [],
-                table.first_row,
-                report=table.report if field == table.header[3] else Table("", [], []).report,
-            )
-            yield _long(
-                own,
-                keys | {"_field": fields, "_value": column, "_time": keys["_time"].where(column.filled)},
-                options,
-                budget,
-            )
+            name = "value" if len(columns) == 4 and field in ("mean", "median", "last", "first", "max") else field
+            keys["_field"], keys["_value"] = Column.of([name]).take(np.zeros(len(column.codes), np.intp)), column
+            yield _long(table, keys | {"_time": keys["_time"].where(column.filled)}, options, budget)
+            table = Table("", [], [], table.first_row)
     elif {"_time", "_value"} <= columns.keys():
         yield _long(table, columns, options, budget)
     elif {"_time", "entity_id", "value"} <= columns.keys():

@@ -24,7 +24,7 @@ ISO_INSTANT = ISO_LOCAL + r"(?:Z|[-+]\d\d:\d\d)"
 _INSTANTS = re.compile(rf"(?:{ISO_INSTANT}\n)++", re.ASCII)
 _WITHIN_HOUR = re.compile(r"[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]{1,9})?)?")
 _BASIC_ISO = re.compile(r"^(\d{8}T\d\d)(\d\d)(\d\d)")
-_CLOCK = r"([0-9]{1,2})(?:[:.h]([0-9]{2})(?:[:.]([0-9]{2}(?:[.,][0-9]+)?))?|(?=\s*[ap]\.?\s?m))(.*?)"
+_CLOCK = r"([0-9]{1,2})(?:[:.h]([0-5][0-9])(?:[:.]([0-9]{2}(?:[.,][0-9]+)?))?|(?=\s*[ap]\.?\s?m))(.*?)"
 _CLOCK_ALONE = re.compile(_CLOCK, re.IGNORECASE)
 # Its groups are a date, the hour, minute and second, what follows them, and a year that comes last.
 _MOMENT = re.compile(

@@ -29,7 +29,8 @@ def is_item(item: object) -> bool:
 
 
 def _points(item: dict[str, Any], data: Iterable[Any]) -> Iterator[Point]:
-    for row, following in pairwise(row if isinstance(row, dict) else {} for row in chain(data, [{}])):
+    rows = (row if isinstance(row, dict) else {} for row in data)
+    for row, following in pairwise(chain(rows, [dict[str, Any]()])):
         at = row.get("time", "none")
         # For its charts, openHAB repeats a switch's old state at the time of each change.
         if at != following.get("time"):

@@ -36,7 +36,7 @@ def read_table(pieces: Pieces, options: ReadOptions, format: str = "csv") -> Upl
 class _Reader:
     def __init__(self, pieces: Pieces, options: ReadOptions, budget: Budget, tracks: Tracks) -> None:
         self._pieces, self._options, self._budget, self._tracks = pieces, options, budget, tracks
-        self._report, self._rows, self._is_hub_export = Report(), 0, False
+        self._report, self._rows, self._vector_bytes, self._is_hub_export = Report(), 0, 0, False
         self._layout: tuple[list[str], Layout] | None = None
         self._times = TimeReader(options, budget, self._time_columns)
         self._values = ValueReader(self.pieces, options)
@@ -151,14 +151,11 @@ class _Reader:
                 values[name] = np.where(column.readable, column.values, values.get(name, np.nan))
                 units |= {name: written[0]} if written else {}
         # Storing them sorts them, which takes several copies. Earlier rows get any new columns too.
-        cells = self._rows * len(indices) - sum(len(each) for each in self._vectors) * self._width
-        self._budget.hold(48 * (cells + int(rows.sum())))
-        self._width = len(indices)
+        self._budget.hold((size := 48 * self._rows * (len(indices) + 1)) - self._vector_bytes)
+        self._vector_bytes = size
         self._vectors.append(
             Vectors(tuple(values), np.column_stack([*values.values(), np.empty((len(table), 0))])[rows], units)
         )
-
-    _width = 0
 
 
 def _stacked(parts: list[Vectors]) -> Vectors | None:
