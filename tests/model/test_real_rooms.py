@@ -11,6 +11,7 @@ from benchmarks.accuracy.bystanders import BYSTANDERS
 from benchmarks.accuracy.perturbations import PERTURBATIONS, joined, named, only
 from benchmarks.accuracy.scoring import fit, judged, over_buildings, score, stream
 from benchmarks.accuracy.spaces import load_spaces
+from occupancy.model import TOP, TrainingData, TrainingOptions, predict, train
 from occupancy.readings import DAY, HOUR
 from tests.model.scenes import Tracker, fitted
 
@@ -86,3 +87,16 @@ def test_clear_readings_outvote_the_clock_all_week(spaces, timezone):
     for at in range(0, 7 * DAY, HOUR // 2):
         answers = [tracker.predict(at, overlay)["occupied"] for overlay in (*overlays, dict.fromkeys(busy, np.nan))]
         assert answers == [True, True, False, False, None]
+
+
+def test_rooms_with_only_numbers_lose_nothing_by_being_in_one_home(spaces, scores):
+    gains = []
+    for flat in ("flat1", "flat2", "flat3"):
+        rooms = {space.name: (space, alone) for space, alone in zip(spaces, scores, strict=True) if flat in space.name}
+        data = {key: TrainingData(room.readings(room.cut), name="room", parent=TOP) for key, (room, _) in rooms.items()}
+        model = train({TOP: TrainingData({})} | data, TrainingOptions("Europe/Copenhagen"))
+        readings = {key: room.readings() for key, (room, _) in rooms.items()}
+        for key, (room, alone) in rooms.items():
+            said = predict(model, readings, room.times[room.cut :], [key])[key]
+            gains.append(judged(room, said)["accuracy"] - alone["no_labels"])
+    assert np.mean(gains) > -0.02

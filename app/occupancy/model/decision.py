@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from occupancy.features.grid import hour_of_day
 from occupancy.model.controls import Controls, Preference
 from occupancy.model.inputs import Wiring
-from occupancy.model.layout import Flags, Floats
+from occupancy.model.layout import TOP, Flags, Floats
 from occupancy.model.odds import expit, logit
 from occupancy.model.priors import NIGHT
 from occupancy.model.sightings import Lookout, Sightings
@@ -96,10 +96,14 @@ class Decision:
 
 @dataclass(frozen=True)
 class Decider:
-    """gains: by space, the weight that labels give to the label-free odds."""
+    """gains: by space, the weight that labels give to the label-free odds.
+
+    measured: the rooms of a home that have numeric sensors and no detector.
+    """
 
     lookout: Lookout
     gains: Values
+    measured: Flags
 
     @property
     def wiring(self) -> Wiring:
@@ -152,11 +156,19 @@ class Decider:
         weight, empty = self.wiring.settings.present_weight, summary[:, EMPTY].clip(1e-7, 1)
         awake, resting = (1 - summary[:, ALL_REST]).clip(1e-7, 1), (summary[:, ALL_REST] - empty).clip(0, 1)
         odds = np.log((awake * np.exp(weight * readout.present) + resting * np.exp(weight * readout.lasting)) / empty)
-        calibrated: Values = (
-            self.gains * np.maximum(np.minimum(odds, most + readout.present), readout.least).clip(-_SUREST, _SUREST)
-            + readout.offset
-        )
+        odds = np.maximum(np.minimum(odds, most + readout.present), readout.least)
+        if self.measured.any():
+            odds = self._led_by_numbers(odds, readout.present, empty)
+        calibrated: Values = self.gains * odds.clip(-_SUREST, _SUREST) + readout.offset
         return calibrated
+
+    def _led_by_numbers(self, odds: Values, present: Values, empty: Values) -> Values:
+        """Nothing sees people enter such a room, so the walkers only sway what its numbers say, unless all are out."""
+        layout, sway = self.wiring.layout, self.wiring.settings.sway
+        swayed = present + (odds - present).clip(-sway, sway)
+        if not layout.channels:
+            return np.where(self.measured, swayed, -_SUREST)
+        return np.where(self.measured, swayed + np.log(1 + 1e-3 - empty[:, [layout.keys.index(TOP)]]), odds)
 
     def _thresholds(self, times: Times, silence: Times) -> tuple[Values, Values]:
         """In log-odds. Just after a detection it pays to wait before going off, since the next moments will tell.

@@ -34,9 +34,11 @@ class History:
     def __init__(self, model: Model, readings: HomeReadings, controls: Mapping[str, Controls] | None = None) -> None:
         self.model = model
         self.wiring = Wiring(model.layout, model.settings, controls or {})
-        gains = [room.calibration.gain if room and room.calibration else 1 for room in map(model.rooms.get, model.keys)]
+        rooms = [model.rooms.get(key) for key in model.keys]
+        gains = [room.calibration.gain if room and room.calibration else 1 for room in rooms]
+        measured = [bool(room and room.named and not room.detected and len(rooms) > 1) for room in rooms]
         self.lookout = Lookout(self.wiring)
-        self.decider = Decider(self.lookout, np.array(gains))
+        self.decider = Decider(self.lookout, np.array(gains), np.array(measured))
         self.summariser = Summariser(model.layout)
         self.readings = {key: dict(readings.get(key, {})) for key in model.keys}
         self._alive: Series | None = None

@@ -17,7 +17,7 @@ from occupancy.model.steps import build_steps
 from occupancy.readings import DAY, Times
 
 _MOST_DAYS, _LEAST_DAYS = 28, 5
-_MOST_WORK = 3e7  # events × joint states
+_MOST_WORK = 2e7  # events × joint states
 _NONE = np.empty(0, dtype=np.int64)
 
 
