@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.hubs.linking import device
 from tests.support.browser import button, open_page, sign_in
 from tests.support.home_assistant import HomeAssistant, is_installed, simulated_area
 from tests.support.processes import KEY, Server
-from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.skipif(not is_installed(), reason="Home Assistant is not installed")
 
@@ -47,9 +47,10 @@ def test_ticking_an_area_makes_a_space_and_the_choice_lasts(browser, tmp_path):
         expect(page.get_by_role("heading", level=1)).to_have_text("Spaces")
         assert followed() == {"motion", "co2", "desk_power", "heater"}
 
+        server.http.put("/hubs/integration").raise_for_status()
         page.get_by_role("link", name="Office").click()
         entity_id = page.get_by_role("region", name="Use it in your hub").locator("code").text_content()
-        assert eventually(lambda: hub.state(entity_id) in ("on", "off"))
+        assert entity_id == device(server.http, "Office")["entity_ids"]["occupied"]
 
         page.get_by_role("link", name="All spaces").click()
         hub.command("config/area_registry/delete", area_id="office")

@@ -1,6 +1,7 @@
 """Links that the settings give. Their secrets stay in memory."""
 
 from dataclasses import replace
+from typing import Any
 
 from occupancy.errors import ConflictError, InvalidInputError
 from occupancy.hubs.addresses import broker_url, web_url
@@ -10,7 +11,7 @@ from occupancy.spaces.linking.links import Linked, load_links, store_link
 from occupancy.spaces.service import Service
 from occupancy.store.links import Hub, Link
 
-_FIRST_OPTIONS = {Hub.HOME_ASSISTANT: {"makes_home": True}, Hub.MQTT: DEFAULT_TOPICS}
+_FIRST_OPTIONS: dict[Hub, dict[str, Any]] = {Hub.HOME_ASSISTANT: {"makes_home": True}, Hub.MQTT: DEFAULT_TOPICS}
 
 
 def configured_links(settings: Settings) -> dict[Hub, Link]:

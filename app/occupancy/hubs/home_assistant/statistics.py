@@ -36,5 +36,5 @@ def _series(hours: list[dict[str, Any]], before: int) -> Series:
         for hour in hours
         if hour["end"] <= before
     ]
-    known = [point for point in points if point[1] is not None]
-    return Series.of([at for at, _ in known], [value for _, value in known])
+    known = {at: value for at, value in points if value is not None}
+    return Series.of(list(known), list(known.values()))
