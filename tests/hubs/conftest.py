@@ -13,8 +13,8 @@ def _broker(tmp_path_factory, **options):
 
 
 @pytest.fixture
-def broker(tmp_path_factory):
-    with _broker(tmp_path_factory) as broker:
+def broker(tmp_path_factory, request):
+    with _broker(tmp_path_factory, **getattr(request, "param", {})) as broker:
         yield broker
 
 
@@ -24,7 +24,7 @@ def home(tmp_path_factory):
     if not home_assistant.is_installed():
         pytest.skip("Home Assistant is not installed: run .ci/install-home-assistant")
     with (
-        _broker(tmp_path_factory, tls=True) as broker,
+        _broker(tmp_path_factory) as broker,
         home_assistant.HomeAssistant(tmp_path_factory.mktemp("home"), house.areas(), broker, https=True) as home,
     ):
         home.wake_sensors()

@@ -2,6 +2,7 @@
 
 import time
 
+from occupancy.readings import SECOND, iso_time
 from tests.support.home_assistant import simulated_area
 
 ODD = 'Küche & "Bad" {{ 1 }}/#'
@@ -15,6 +16,12 @@ _CO2 = {"device_class": "carbon_dioxide", "unit_of_measurement": "ppm"}
 
 def _entity(state, ago=600, **attributes):
     return attributes, [(time.time() - ago, state)]
+
+
+def _events(**attributes):
+    """Its state is the time of its last event."""
+    moments = range(round(time.time()) - 20 * 3600, round(time.time()) - 3600, 4000)
+    return attributes, [(at, iso_time(at * SECOND)) for at in moments]
 
 
 def _meters(*names):
@@ -40,7 +47,7 @@ def areas():
         "Den": _meters("den")
         | {
             "climate.den": _entity("heat", current_temperature=20.5),
-            "event.den_motion": _entity("unknown", device_class="motion"),
+            "event.den_motion": _events(device_class="motion"),
         },
         "": {
             "person.resident": _entity("home"),

@@ -1,5 +1,6 @@
 """Addresses as people type them, TLS, and the remedy for each mistake."""
 
+import gc
 import socket
 import threading
 from contextlib import contextmanager
@@ -10,8 +11,6 @@ import pytest
 from occupancy.hubs.addresses import home_assistant_urls
 from occupancy.hubs.home_assistant import session
 from tests.hubs.linking import await_history, lacking, put, refusal
-
-with_home_assistant = pytest.mark.xdist_group("home-assistant")
 
 
 @contextmanager
@@ -56,7 +55,7 @@ def test_a_silent_address_is_called_so(api, monkeypatch):
         assert "does not answer. Check the address" in refusal(api, "home-assistant", 503, url=address, token="t")
 
 
-@with_home_assistant
+@pytest.mark.xdist_group("home-assistant")
 def test_https_to_home_assistant(home, api, monkeypatch):
     address = home.https_url.removeprefix("https://")
     for url, remedy in (
@@ -73,9 +72,11 @@ def test_https_to_home_assistant(home, api, monkeypatch):
     assert not lacking(api, "Gym", home, "sensor.gym")
 
 
-@with_home_assistant
-def test_tls_to_the_broker(home, api, monkeypatch):
-    broker = home.broker
+# After a failed handshake, paho leaves its socket to the garbage collector.
+@pytest.mark.filterwarnings("ignore:unclosed <ssl.SSLSocket:ResourceWarning")
+@pytest.mark.parametrize("broker", [{"tls": True}], indirect=True)
+def test_tls_to_the_broker(broker, api, monkeypatch):
     assert "certificate is not trusted" in refusal(api, "mqtt", 503, url=broker.tls_url, **broker.credentials)
     monkeypatch.setenv("SSL_CERT_FILE", str(broker.certificate))
     assert put(api, "mqtt", url=broker.tls_url, **broker.credentials)["connected"]
+    gc.collect()

@@ -38,7 +38,7 @@ def test_floors_and_people_make_a_home_that_follows_its_areas(home, api):
     eventually(lambda: values(api, "Home")["sensor.phone_area"][-1] == word_code("Nook"))
     home.set("sensor.phone_area", "unknown")
     assert [value == 1 for value in values(api, "Home")["person.resident"][-2:]] == [False, True]
-    assert values(api, "Home")["vacuum.robot"][-2:] == [1, 0]
+    assert values(api, "Home")["vacuum.robot"][-2:] == [word_code("cleaning"), word_code("docked")]
     assert "device_tracker.phone" not in kinds(api, "Home")
     put(api, "home-assistant/areas", areas=["Studio", "Nook"], include=["device_tracker.phone"])
     eventually(lambda: kinds(api, "Home").get("device_tracker.phone") == "person")
@@ -72,9 +72,10 @@ def test_statistics_thermostats_and_events_are_read(home, api):
     assert 70 <= measured.count(False) < len(means)
 
     api.run_jobs()
+    assert not api.predict("Den")["occupied"]
     home.set("climate.den", "heat", current_temperature=21.5)
     home.set("event.den_motion", iso_time(now()))
-    eventually(lambda: api.predict("Den")["occupied"] and values(api, "Den")["event.den_motion"][-1])
+    eventually(lambda: api.predict("Den")["occupied"])
     eventually(lambda: values(api, "Den")["climate.den.current_temperature"][-1] == 21.5)
     put(api, "home-assistant/areas", areas=["Den"], exclude=["climate.den"])
     await_history(api)

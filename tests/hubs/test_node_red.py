@@ -1,6 +1,7 @@
 """The generated flow in a real Node-RED, changed only as the manual says."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -43,14 +44,15 @@ def test_the_flow_sends_readings_heartbeats_and_labels_and_makes_up_for_a_missed
         def answers(expected):
             eventually(lambda: node_red.log.rpartition("answer=")[2].startswith(expected))
 
+        def is_labelled(occupied):
+            return any(it["occupied"] is occupied for it in http.get(f"{space_path(SPACE)}/labels").json()["labels"])
+
         eventually(lambda: heartbeats(http, SPACE) == [1])
         press("on")
         answers("true")
-        for button in ("I am here", "Nobody is here"):
+        for button, occupied in (("I am here", True), ("Nobody is here", False)):
             press(button)
-        eventually(
-            lambda: {it["occupied"] for it in http.get(f"{space_path(SPACE)}/labels").json()["labels"]} >= {False}
-        )
+            eventually(partial(is_labelled, occupied))
 
         server.stop()
         press("off")

@@ -1,6 +1,7 @@
 """Each space as a device with the states of its entities, and the changes that are worth telling a hub."""
 
 import asyncio
+import logging
 import time
 from collections.abc import AsyncGenerator
 from contextlib import suppress
@@ -10,7 +11,7 @@ from urllib.parse import quote
 
 from pydantic import Field
 
-from occupancy.errors import NotFoundError, UnavailableError
+from occupancy.errors import OccupancyError, UnavailableError
 from occupancy.hubs.entities import DESCRIPTIONS
 from occupancy.spaces.fields import View
 from occupancy.spaces.inference.changes import Batch, Changes
@@ -24,6 +25,7 @@ _FORECAST_SECONDS = 15 * 60
 _FORECAST_HOURS, _FORECAST_STEP = 24, 15
 _MAX_STATE_LENGTH = 255  # Home Assistant's
 _CATCHING_UP = "The hub's latest readings have not arrived yet."
+log = logging.getLogger(__name__)
 
 
 class Device(View):
@@ -125,10 +127,14 @@ class _Devices:
 
 
 def _next_arrival(service: Service, name: str) -> str | None:
-    with suppress(NotFoundError, UnavailableError):
+    try:
         arrival: str | None = forecast(service, name, None, _FORECAST_HOURS, _FORECAST_STEP)["next_occupied"]
-        return arrival
-    return None
+    except OccupancyError:
+        return None
+    except Exception:  # the answers must go on without it
+        log.exception("Could not forecast a space")
+        return None
+    return arrival
 
 
 def _device(identity: Identity, answer: _Answer) -> Device:

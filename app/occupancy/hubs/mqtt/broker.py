@@ -1,5 +1,6 @@
 """Connect to a broker."""
 
+import logging
 import socket
 import ssl
 from collections.abc import AsyncIterator
@@ -15,6 +16,10 @@ if TYPE_CHECKING:
     import aiomqtt
 
 _KEEPALIVE_SECONDS = 20  # the broker sends our last will after one and a half of these
+
+# The library calls a lost connection an error. The link reports that itself, with the remedy.
+_library_log = logging.getLogger("aiomqtt.broker")
+_library_log.setLevel(logging.CRITICAL)
 
 
 @asynccontextmanager
@@ -35,6 +40,7 @@ async def open_client(link: Link, role: str, offline_topic: str | None = None) -
             # With a fixed id, the broker ends a dead predecessor now, and does not send its will after our "online".
             identifier=f"{link.options['base_topic']}-{role}",
             will=aiomqtt.Will(offline_topic, "offline", qos=1, retain=True) if offline_topic else None,
+            logger=_library_log,
             keepalive=_KEEPALIVE_SECONDS,
             tls_context=ssl.create_default_context() if secure else None,
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
