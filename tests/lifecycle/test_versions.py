@@ -9,8 +9,9 @@ pytestmark = pytest.mark.both_databases
 
 
 def test_rolling_back_restores_the_old_answers(settled):
+    settled.post("/readings?space=office", content=days(usual(), 14, 18))
     before = answers(settled)
-    settled.fit(days(usual(), 14, 18))
+    settled.fit()
     assert answers(settled) != before
     assert settled.post("/spaces/office/rollback").json()["version"] == 1
     assert answers(settled) == before
