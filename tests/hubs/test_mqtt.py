@@ -54,7 +54,8 @@ def test_statestream_gives_units_and_leaves_out_lights_and_our_own_entities(api,
     for entity, state in (("light/desk", "on"), ("binary_sensor/occupancy_office", "on"), ("sensor/desk", "61")):
         broker.publish(f"ha/{entity}/state", state)
     has(api, "Office", {"sensor.desk": [61]})
-    assert api.get("/spaces/Office").json()["sensors"][0]["unit"] == "W"
+    units = {sensor["name"]: sensor["unit"] for sensor in api.get("/spaces/Office").json()["sensors"]}
+    assert units["sensor.desk"] == "W"  # a heartbeat may have arrived too
 
 
 def test_a_message_that_is_no_reading_is_reported_and_the_next_is_read(api, broker):
