@@ -34,7 +34,7 @@ def launched(name="chromium"):
 @contextmanager
 def open_page(browser, url, **options):
     """A page with cookies of its own. `page.errors` has its console's errors, and any request to another host."""
-    context = browser.new_context(base_url=url, **{"locale": "en-GB"} | DESKTOP | options)
+    context = browser.new_context(base_url=url, **{"locale": "en-GB", "reduced_motion": "reduce"} | DESKTOP | options)
     context.set_default_timeout(PATIENCE_MS)
     page = context.new_page()
     page.errors = errors = []

@@ -62,10 +62,9 @@ def visit(browser, server, new_space):
 
 
 class Space:
-    def __init__(self, server, name, body, options):
+    def __init__(self, server, name):
         self.http, self.name, self.path = server.http, name, f"/spaces/{quote(name, safe='')}"
         self.page = f"/#{self.path}"
-        self.fit(body, **options)
 
     def fit(self, body=b"", **options):
         answer = self.http.post("/fit", params={"space": self.name, "wait": True, **options}, content=body)
@@ -88,14 +87,29 @@ class Space:
         return self.http.post("/labels", params={"space": self.name}, json=label).raise_for_status().json()["labels"][0]
 
 
+@pytest.fixture(scope="session")
+def office_export(server):
+    """Importing it is much quicker than another training."""
+    space = Space(server, "exported office")
+    space.fit(as_csv(room().readings))
+    exported = server.http.get(f"{space.path}/export").raise_for_status().content
+    server.http.delete(space.path).raise_for_status()
+    return exported
+
+
 @pytest.fixture
-def new_space(server):
+def new_space(server, office_export):
     """Makes a fitted space, by default of a simulated office's week, and deletes it afterwards."""
     spaces = []
 
     def new_space(name=None, body=None, **options):
-        spaces.append(Space(server, name or uuid.uuid4().hex[:8], body or as_csv(room().readings), options))
-        return spaces[-1]
+        spaces.append(space := Space(server, name or uuid.uuid4().hex[:8]))
+        if body:
+            space.fit(body, **options)
+        else:
+            server.http.post(f"{space.path}/import", content=office_export).raise_for_status()
+            space.change(**options)
+        return space
 
     yield new_space
     for space in spaces:

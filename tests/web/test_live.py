@@ -73,6 +73,24 @@ def test_a_card_recovers_from_a_lost_request_and_its_strip_moves_on(visit, live_
     forgive(page, "ERR_FAILED")
 
 
+@pytest.mark.chromium_only
+def test_slow_charts_do_not_keep_the_live_state_from_its_connection(visit):
+    page = visit("/#/keys")
+    held = []
+    page.route("**/health", lambda route: held.append(route))
+    page.evaluate(
+        """async () => {
+            const { get } = await import("./static/js/api.js");
+            window.slow = Promise.all(Array.from({ length: 8 }, () => get("health")));
+        }"""
+    )
+    with page.expect_response("**/pulse"):
+        pass
+    assert 0 < len(held) <= 3
+    page.unroute("**/health")
+    assert len(page.evaluate("window.slow")) == 8
+
+
 def test_versions_follow_a_change_that_is_made_elsewhere(visit, space):
     page = visit(f"{space.page}/versions")
     in_use = page.get_by_role("region", name="Versions").get_by_role("row").filter(has_text="In use")

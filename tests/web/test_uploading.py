@@ -23,7 +23,7 @@ def test_an_empty_file_says_so_and_changes_nothing(visit, space, content):
     for address in ("/#/add", f"{space.page}/settings"):
         read(page := visit(address), "blank.csv", content)
         expect(page.get_by_role("alert")).to_have_text("This file is empty.")
-    assert len(space.http.get("/jobs", params={"space": space.name}).json()["jobs"]) == 1
+    assert len(space.http.get("/jobs", params={"space": space.name}).json()["jobs"]) == 0
 
 
 def test_a_file_that_is_no_history_is_questioned_and_leaves_nothing(visit, space):
@@ -86,7 +86,7 @@ def test_another_rooms_file_is_questioned_and_can_be_undone(visit, space):
     assert space.http.get(f"{space.path}/readings.csv").content == before
     button(page, "Store it anyway").click()
     uploads = page.get_by_role("region", name="Uploads").get_by_role("listitem")
-    expect(uploads).to_have_count(2)
+    expect(uploads.get_by_text("Undo this upload…")).to_be_attached()
     assert space.http.get(f"{space.path}/readings.csv").content != before
 
     uploads.first.locator("summary").click()
@@ -105,3 +105,13 @@ def test_an_export_is_restored_wherever_it_is_dropped(visit, space, label, verb)
     button(page, verb).click()
     expect(page.get_by_role("region", name="What it has learnt")).to_contain_text("Version 1")
     assert space.describe()["readings"] == stored
+
+
+def test_a_files_own_zone_can_be_named(visit, space):
+    page = visit(f"{space.page}/settings")
+    page.get_by_text("More options").click()
+    page.get_by_label("Zone of the file’s times").select_option("Asia/Kolkata")
+    read(page, "local.csv", b"timestamp,motion\n2026-02-17 12:00,on\n")
+    expect(page.get_by_text("were read as Asia/Kolkata")).to_contain_text("17 Feb 2026, 12:00")
+    button(page, "Store and learn").click()
+    eventually(lambda: "2026-02-17T06:30:00" in space.http.get(f"{space.path}/readings.csv").text)

@@ -2,6 +2,10 @@
 
 const ROLES = ["read-only", "hub", "admin"];
 const PATIENCE_MS = 120_000;
+const MOST_READS = 3;
+
+const waiting = [];
+let reading = 0;
 
 export const session = { role: null, csrf_token: null };
 
@@ -28,7 +32,19 @@ export function pathOf(...segments) {
 
 export const spacePath = (space, ...rest) => pathOf("spaces", space, ...rest);
 
-export const get = (path, query, signal) => call("GET", path, { query, signal });
+/** Waits for its turn. A browser has six connections to a host, and slow charts must not take those of the live state. */
+export async function get(path, query, signal) {
+  if (reading < MOST_READS) reading++;
+  else await new Promise((resolve) => waiting.push(resolve));
+  try {
+    return await getAtOnce(path, query, signal);
+  } finally {
+    if (waiting.length) waiting.shift()();
+    else reading--;
+  }
+}
+
+export const getAtOnce = (path, query, signal) => call("GET", path, { query, signal });
 export const post = (path, body, query) => call("POST", path, { body, query });
 export const put = (path, body) => call("PUT", path, { body });
 export const patch = (path, body) => call("PATCH", path, { body });

@@ -29,8 +29,7 @@ export function toast(message, actions = {}, tone = "plain") {
 
 export const clearToasts = () => fill(toasts);
 
-export const notice = (tone, ...content) =>
-  h(`.notice.${tone}`, { role: tone === "bad" ? "alert" : null }, ...content);
+export const notice = (tone, ...content) => h(`.notice.${tone}`, { role: tone === "bad" ? "alert" : null }, ...content);
 
 export const failure = (error, scope) => notice("bad", wordsFor(error, scope));
 

@@ -1,6 +1,6 @@
 // The one source of what is true now. Answers come by the event stream; a pulse tells of every other change.
 
-import { get, spacePath } from "./api.js";
+import { getAtOnce, spacePath } from "./api.js";
 
 const BEAT_MS = 2000;
 const TRAINING_BEAT_MS = 500;
@@ -88,7 +88,7 @@ class Live extends EventTarget {
   async #takePulse() {
     // After the device has slept, the stream may be dead without knowing it.
     if (Date.now() - this.#heardAt > ASLEEP_MS) this.#dropStream();
-    const pulse = await get("pulse", {}, AbortSignal.timeout(PATIENCE_MS));
+    const pulse = await getAtOnce("pulse", {}, AbortSignal.timeout(PATIENCE_MS));
     const basis = JSON.stringify([pulse.spaces, this.opened]);
     const due = basis !== this.#described.basis || Date.now() - this.#described.at > DESCRIBE_EVERY_MS;
     const spaces = due ? await this.#describe() : this.spaces;
@@ -103,9 +103,9 @@ class Live extends EventTarget {
   /** The list of a large service has sensors as they were last examined, so the open space is asked for by itself. */
   async #describe() {
     const signal = AbortSignal.timeout(3 * PATIENCE_MS);
-    const spaces = new Map((await get("spaces", {}, signal)).spaces.map((space) => [space.name, space]));
+    const spaces = new Map((await getAtOnce("spaces", {}, signal)).spaces.map((space) => [space.name, space]));
     const name = this.opened;
-    if (spaces.has(name)) spaces.set(name, await get(spacePath(name), {}, signal).catch(() => spaces.get(name)));
+    if (spaces.has(name)) spaces.set(name, await getAtOnce(spacePath(name), {}, signal).catch(() => spaces.get(name)));
     return spaces;
   }
 

@@ -13,7 +13,11 @@ import { spacesPage } from "./pages/spaces.js";
 import "./shortcuts.js";
 import { rebuilt, view } from "./views.js";
 
-const PAGES = new Map([["add", addPage], ["hubs", hubsPage], ["keys", keysPage]]);
+const PAGES = new Map([
+  ["add", addPage],
+  ["hubs", hubsPage],
+  ["keys", keysPage],
+]);
 const RETRY_MS = 2000;
 
 const page = document.getElementById("page");
@@ -86,7 +90,8 @@ function showTitle() {
   if (document.title !== title) document.title = title;
 }
 
-const outage = () => live.outage && notice("bad", h("strong", "No connection. "), `${live.outage} This page keeps trying.`);
+const outage = () =>
+  live.outage && notice("bad", h("strong", "No connection. "), `${live.outage} This page keeps trying.`);
 
 view(new AbortController().signal, outage, document.getElementById("outage"));
 new MutationObserver(showTitle).observe(page, { childList: true, subtree: true });

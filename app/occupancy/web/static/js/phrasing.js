@@ -24,7 +24,10 @@ export function inPageWords(text, clock = pageClock(), scope = document) {
   }
 
   const sentences = text.split(/(?<=\.) (?=[A-Z`])/).filter((sentence, i) => i === 0 || !FOR_OTHERS.test(sentence));
-  return sentences.join(" ").replace(TIME, (at) => clock.recent(at)).replace(OPTION, option);
+  return sentences
+    .join(" ")
+    .replace(TIME, (at) => clock.recent(at))
+    .replace(OPTION, option);
 }
 
 /** What a refusal says, with each wrong value named by its control. */

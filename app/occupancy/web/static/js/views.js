@@ -24,7 +24,8 @@ function onChange(signal, act) {
  */
 export function follow(signal, key, act, failed = reportError) {
   let [done, failedAt, running] = [undefined, null, null];
-  const isDue = () => !signal.aborted && (JSON.stringify([key()]) !== done || (failedAt !== null && failedAt !== live.beats));
+  const isDue = () =>
+    !signal.aborted && (JSON.stringify([key()]) !== done || (failedAt !== null && failedAt !== live.beats));
 
   async function run() {
     while (isDue()) {
@@ -95,7 +96,10 @@ export function listed(signal, keys, build, element = h(".stack")) {
       const leaving = new AbortController();
       built.set(key, { leaving, content: build(key, AbortSignal.any([signal, leaving.signal])) });
     }
-    fill(element, wanted.map((key) => built.get(key).content));
+    fill(
+      element,
+      wanted.map((key) => built.get(key).content),
+    );
   });
   return element;
 }

@@ -24,7 +24,12 @@ function staircase(tests, total) {
   const points = tests.map(({ rise }, i) => [(100 * (i + 1)) / tests.length, 100 - (100 * rise) / total]);
   const drawing = svg(
     "svg",
-    { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": `The kept splits gained ${amount(total)} nats.` },
+    {
+      viewBox: "0 0 100 100",
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": `The kept splits gained ${amount(total)} nats.`,
+    },
     svg("polygon", { points: [[0, 100], ...points, [100, 100]].join(" ") }),
     svg("polyline", { points: [[0, 100], ...points].join(" ") }),
     points.map((point, i) => svg(tests[i].kept ? "path" : "path.dropped", { d: `M${point}h0` })),
@@ -34,6 +39,10 @@ function staircase(tests, total) {
     ".bound",
     h("small.hint.scale", h("span", `+${amount(total)}`), h("span", "0")),
     drawing,
-    h("small.hint.toolbar", h("span", "Gains of the bound in nats, added up over the splits as they were tried"), legend),
+    h(
+      "small.hint.toolbar",
+      h("span", "Gains of the bound in nats, added up over the splits as they were tried"),
+      legend,
+    ),
   );
 }

@@ -62,7 +62,8 @@ export function listen(surface, act) {
     const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
     if (event.ctrlKey || event.metaKey) {
       act.zoom(Math.exp(Math.min(Math.max(event.deltaY, -30), 30) / 100), placeOf(event.clientX));
-    } else if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) act.pan(sideways / surface.clientWidth);
+    } else if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))
+      act.pan(sideways / surface.clientWidth);
     else return;
     event.preventDefault();
   }

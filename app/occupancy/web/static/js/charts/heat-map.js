@@ -15,11 +15,22 @@ export function heatMap(shares, period, reading, onRead) {
     const attributes = { title, "aria-current": title === reading, style: { "--share": `${share * 100}%` } };
     return h(share === null ? "td.unknown" : "td", attributes, h("span.unseen", text));
   }
-  const hours = shares[0].map((_, hour) => h("th", { scope: "col" }, h(hour % 3 ? "span.unseen" : "span", clockHour(hour))));
-  const row = (hourly, day) => h("tr", h("th", { scope: "row" }, DAYS[day]), hourly.map((share, hour) => cell(share, day, hour)));
+  const hours = shares[0].map((_, hour) =>
+    h("th", { scope: "col" }, h(hour % 3 ? "span.unseen" : "span", clockHour(hour))),
+  );
+  const row = (hourly, day) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, DAYS[day]),
+      hourly.map((share, hour) => cell(share, day, hour)),
+    );
   const read = ({ target }) => target.title && onRead(target.title);
   return [
     h("table.heat-map", { onpointerover: read }, h("thead", h("tr", h("td"), hours)), h("tbody", shares.map(row))),
-    h("small.hint.toolbar", h("span", { role: "status" }, reading ?? period), h("span.legend", "Never", h("span.ramp"), "Always")),
+    h(
+      "small.hint.toolbar",
+      h("span", { role: "status" }, reading ?? period),
+      h("span.legend", "Never", h("span.ramp"), "Always"),
+    ),
   ];
 }

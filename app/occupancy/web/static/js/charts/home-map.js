@@ -15,14 +15,22 @@ const layouts = new Map();
 export function homeMap(home, neighbours) {
   const rooms = roomsOf(home);
   const share = (from, to) => neighbours.get(rooms[from].name)?.[rooms[to].name] ?? 0;
-  const pairs = rooms.flatMap((_, a) => rooms.slice(0, a).map((__, b) => ({ a, b, share: Math.max(share(a, b), share(b, a)) })));
+  const pairs = rooms.flatMap((_, a) =>
+    rooms.slice(0, a).map((__, b) => ({ a, b, share: Math.max(share(a, b), share(b, a)) })),
+  );
   const links = pairs.filter((link) => link.share >= LEAST_SHARE);
   const places = layoutOf(home.name, rooms.length, links);
   const [columns, rows] = ["x", "y"].map((axis) => Math.max(...places.map((place) => place[axis])) + 1);
 
   function line({ a, b, share: weight }) {
     const [from, to] = [places[a], places[b]];
-    return svg("line", { x1: from.x + 0.5, y1: from.y + 0.5, x2: to.x + 0.5, y2: to.y + 0.5, "stroke-width": 1.5 + 4 * weight });
+    return svg("line", {
+      x1: from.x + 0.5,
+      y1: from.y + 0.5,
+      x2: to.x + 0.5,
+      y2: to.y + 0.5,
+      "stroke-width": 1.5 + 4 * weight,
+    });
   }
 
   function tile(room, i) {
@@ -31,9 +39,18 @@ export function homeMap(home, neighbours) {
     return h("li", { "data-key": room.name, style }, roomTile(room, home, next));
   }
 
-  const drawing = svg("svg", { viewBox: `0 0 ${columns} ${rows}`, preserveAspectRatio: "none", "aria-hidden": true }, links.map(line));
-  const note = links.length ? "Lines join the rooms that people walk between. This is not a floor plan." : "Lines will join the rooms once it has learnt how people walk between them.";
-  return [h(".home-map", drawing, h("ul", { style: { "--columns": columns } }, rooms.map(tile))), rooms.length > 1 && h("small.hint", note)];
+  const drawing = svg(
+    "svg",
+    { viewBox: `0 0 ${columns} ${rows}`, preserveAspectRatio: "none", "aria-hidden": true },
+    links.map(line),
+  );
+  const note = links.length
+    ? "Lines join the rooms that people walk between. This is not a floor plan."
+    : "Lines will join the rooms once it has learnt how people walk between them.";
+  return [
+    h(".home-map", drawing, h("ul", { style: { "--columns": columns } }, rooms.map(tile))),
+    rooms.length > 1 && h("small.hint", note),
+  ];
 }
 
 function roomTile(room, home, next) {

@@ -48,7 +48,12 @@ export function traceLane(trace) {
   if (trace.binary) {
     // A pulse of a second in a step of a day must still show.
     const shares = trace.mean.map((share, step) => (share === 0 && trace.high[step] ? 1e-4 : share));
-    return { ...common, size: "strip", draw: shareBars(shares, "trace", 0.3), read: (share) => either(share, "on", "off") };
+    return {
+      ...common,
+      size: "strip",
+      draw: shareBars(shares, "trace", 0.3),
+      read: (share) => either(share, "on", "off"),
+    };
   }
   const range = [Math.min(...known(trace.low)), Math.max(...known(trace.high))];
   // On a scale of its own, the noise of a quiet night would look like a party.

@@ -8,7 +8,9 @@ export function placeRooms(count, links, columns) {
   const cells = columns * Math.ceil((count * (links.length ? 1.25 : 1)) / columns);
   const at = (cell) => ({ x: cell % columns, y: Math.floor(cell / columns) });
   const cost = (order) => layoutCost(order.slice(0, count).map(at), links);
-  const starts = Array.from({ length: links.length ? TRIES : 1 }, (_, turn) => Array.from({ length: cells }, (__, i) => (i + turn) % cells));
+  const starts = Array.from({ length: links.length ? TRIES : 1 }, (_, turn) =>
+    Array.from({ length: cells }, (__, i) => (i + turn) % cells),
+  );
   const best = starts.map((order) => improved(order, count, cost)).reduce((a, b) => (cost(b) < cost(a) ? b : a));
   const places = best.slice(0, count).map(at);
   const ranks = (axis) => [...new Set(places.map((place) => place[axis]))].sort((a, b) => a - b);
@@ -19,7 +21,7 @@ export function placeRooms(count, links, columns) {
 /** Swap two cells for as long as that helps. The first `count` of `order` are the rooms' cells. */
 function improved(order, count, cost) {
   const swap = (i, j) => ([order[i], order[j]] = [order[j], order[i]]);
-  for (let [lowest, before] = [cost(order), Infinity]; lowest < before; ) {
+  for (let [lowest, before] = [cost(order), Infinity]; lowest < before;) {
     before = lowest;
     for (let i = 0; i < count; i++) {
       for (let j = i + 1; j < order.length; j++) {

@@ -48,14 +48,18 @@ export class Plot {
       at,
       line: this.#placed(h(major ? ".tick-line.major" : ".tick-line", h("span", text)), at, at),
     }));
-    fill(this.#grid, this.#ticks.map(({ line }) => line));
+    fill(
+      this.#grid,
+      this.#ticks.map(({ line }) => line),
+    );
     this.#hideCoveredTicks();
   }
 
   /** Each mark is { kind, start, end, text }. */
   mark(marks) {
     const shown = marks.filter(({ start, end }) => end >= this.#view.start && start <= this.#view.end);
-    const element = ({ kind, start, end, text }) => this.#placed(h(`.mark.${kind}`, text && h("span", text)), start, end);
+    const element = ({ kind, start, end, text }) =>
+      this.#placed(h(`.mark.${kind}`, text && h("span", text)), start, end);
     fill(this.#marks, shown.map(element));
     this.#cursor = shown.find(({ kind }) => kind === "cursor")?.start;
     this.#hideCoveredTicks();

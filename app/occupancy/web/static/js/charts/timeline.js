@@ -10,7 +10,11 @@ import { follow } from "../views.js";
 import { listen } from "./gestures.js";
 import { Plot } from "./plot.js";
 
-const SPANS = [["Day", DAY], ["Week", 7 * DAY], ["Month", 30 * DAY]];
+const SPANS = [
+  ["Day", DAY],
+  ["Week", 7 * DAY],
+  ["Month", 30 * DAY],
+];
 const SETTLE_MS = 80;
 const MOST_STEPS = 1200;
 const KEYS = "Arrow keys move through time, and with Shift select. Plus and minus zoom. Page Up and Page Down pan.";
@@ -20,14 +24,23 @@ const KEYS = "Arrow keys move through time, and with Shift select. Plus and minu
  * It opens on `span` from `start`, or else on the newest `span`.
  * onPoint gets a time or null, and onSelect a period or null. Without onSelect, a drag zooms.
  */
-export function timeline(context, { start, span, route = "timeline", query = (steps) => ({ steps }), lanes, onPoint, onSelect, onView }) {
+export function timeline(
+  context,
+  { start, span, route = "timeline", query = (steps) => ({ steps }), lanes, onPoint, onSelect, onView },
+) {
   const { clock, extent, signal } = context;
   const plot = new Plot(clock, signal, () => steps === stepsThatFit() || reloadSoon());
   const [title, spans, trouble] = [h("span.hint"), h(".segments", { role: "group", "aria-label": "Period" }), h("div")];
-  const day = h("input.small", { type: "date", "aria-label": "Go to a date", title: "Go to a date", onchange: goToDay });
+  const day = h("input.small", {
+    type: "date",
+    "aria-label": "Go to a date",
+    title: "Go to a date",
+    onchange: goToDay,
+  });
   const bounds = { start: Math.min(extent.start, extent.end - HOUR), end: extent.end };
   let [view, cursor, selection, marks] = [null, null, null, []];
-  let [loading, settling, lastPlace, steps, failedAt] = [new AbortController(), 0, 1, 0, null];
+  let [loading, settling, lastPlace] = [new AbortController(), 0, 1];
+  let [steps, edition, failedAt] = [0, null, null]; // of the latest request
 
   const stepsThatFit = () => Math.min(plot.surface.clientWidth, MOST_STEPS);
   const timeAt = (place) => view.start + place * (view.end - view.start);
@@ -58,6 +71,8 @@ export function timeline(context, { start, span, route = "timeline", query = (st
   }
 
   async function reload() {
+    clearTimeout(settling);
+    edition = context.edition();
     loading.abort();
     loading = new AbortController();
     steps = stepsThatFit();
@@ -79,14 +94,17 @@ export function timeline(context, { start, span, route = "timeline", query = (st
     plot.element.ariaBusy = "false";
   }
 
-  /** A view of the newest readings moves along, unless someone is working in it. */
+  /** A view of the newest readings moves along, unless someone is working in it. An older one waits for a new edition. */
   function keepUp() {
-    const following = view.end >= bounds.end - MINUTE && !selection && cursor === null;
+    const newest = view.end >= bounds.end - MINUTE;
+    const following = newest && !selection && cursor === null;
     const latest = context.extent ?? bounds;
     Object.assign(bounds, { start: Math.min(latest.start, latest.end - HOUR), end: latest.end });
     offerSpans();
+    if (!newest && edition === context.edition()) return;
     const length = view.end - view.start;
     setView(following ? bounds.end - length : view.start, length);
+    return reload();
   }
 
   function goToDay() {
@@ -147,7 +165,11 @@ export function timeline(context, { start, span, route = "timeline", query = (st
 
   const spanButton = ([text, value]) =>
     h("button", { value, onclick: () => (value === "all" ? zoomTo(bounds) : setView(view.end - value, value)) }, text);
-  const offerSpans = () => redraw(spans, [...SPANS.filter(([, length]) => length < bounds.end - bounds.start), ["All", "all"]].map(spanButton));
+  const offerSpans = () =>
+    redraw(
+      spans,
+      [...SPANS.filter(([, length]) => length < bounds.end - bounds.start), ["All", "all"]].map(spanButton),
+    );
   const step = (label, sign, onclick) => h("button", { "aria-label": label, title: label, onclick }, sign);
   const moves = h(
     ".segments",
@@ -158,10 +180,20 @@ export function timeline(context, { start, span, route = "timeline", query = (st
   );
   setView(start ?? bounds.end - span, span);
   follow(signal, context.progress, keepUp);
-  follow(signal, () => failedAt !== null && live.beats > failedAt, () => failedAt === null || reload());
+  follow(
+    signal,
+    () => failedAt !== null && live.beats > failedAt,
+    () => failedAt === null || reload(),
+  );
 
   return {
-    element: h(".stack.timeline", h(".toolbar", title, day, h(".row", spans, moves)), trouble, plot.element, h("small.hint.keys", KEYS)),
+    element: h(
+      ".stack.timeline",
+      h(".toolbar", title, day, h(".row", spans, moves)),
+      trouble,
+      plot.element,
+      h("small.hint.keys", KEYS),
+    ),
     clear,
     zoomTo,
     focus: () => plot.surface.focus({ preventScroll: true }),

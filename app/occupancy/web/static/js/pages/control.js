@@ -10,7 +10,8 @@ import { view } from "../views.js";
 
 export function controlTab(context) {
   const live = (draw) => view(context.signal, () => draw(context));
-  const roles = "A radar or a TV can be told only to keep a room on, and a robot vacuum to silence motion while it runs.";
+  const roles =
+    "A radar or a TV can be told only to keep a room on, and a robot vacuum to silence motion while it runs.";
   return h(
     ".columns",
     h(
@@ -21,7 +22,8 @@ export function controlTab(context) {
     h(
       ".stack",
       card("How long it stays on", "These work at once, with no training.", live(holdForm)),
-      (!isParent(context.space) || context.space.sensors.length > 0) && card("What each sensor may do", roles, live(roleTable)),
+      (!isParent(context.space) || context.space.sensors.length > 0) &&
+        card("What each sensor may do", roles, live(roleTable)),
     ),
   );
 }

@@ -13,12 +13,17 @@ import { loaded } from "../views.js";
 const ROLES = { hub: "Hub", "read-only": "Read-only", admin: "Admin" };
 
 export function keysPage(signal) {
-  if (!may("admin")) return [heading("Keys"), blank("This needs an admin key", "Sign in with one to make or revoke keys.")];
+  if (!may("admin"))
+    return [heading("Keys"), blank("This needs an admin key", "Sign in with one to make or revoke keys.")];
   const made = h(".stack");
 
   async function create(element) {
     const { name, key } = await post("keys", valuesOf(element));
-    fill(made, notice("good", `This is the key of ${name}. Copy it now, because it is shown only once.`), copyable("New key", key));
+    fill(
+      made,
+      notice("good", `This is the key of ${name}. Copy it now, because it is shown only once.`),
+      copyable("New key", key),
+    );
     element.reset();
     await list.reload();
   }
@@ -35,7 +40,12 @@ export function keysPage(signal) {
   }
 
   const draw = ({ keys }) => (keys.length ? h("ul.entries", keys.map(row)) : h("p.hint", "There are none yet."));
-  const list = loaded(signal, () => live.beats, () => get("keys", {}, signal), draw);
+  const list = loaded(
+    signal,
+    () => live.beats,
+    () => get("keys", {}, signal),
+    draw,
+  );
   const fields = h(
     ".fields",
     field("Name", h("input", { name: "name", required: true, placeholder: "home-assistant", autocomplete: "off" })),
@@ -46,7 +56,12 @@ export function keysPage(signal) {
     h(
       ".columns",
       card("Keys in use", "The key that the service starts with is not listed, and cannot be revoked here.", list),
-      card("Make a key", "Give each hub and each person a key of their own.", form(create, fields, h("button.primary", "Make the key")), made),
+      card(
+        "Make a key",
+        "Give each hub and each person a key of their own.",
+        form(create, fields, h("button.primary", "Make the key")),
+        made,
+      ),
     ),
   ];
 }

@@ -23,14 +23,20 @@ export function overviewTab(context) {
   const training = nextTraining(context);
   const part = (key, build) => rebuilt(signal, key, (inner) => build(context.within(inner)));
   const history = (inner) =>
-    inner.extent ? explorer(inner, training.taught) : blank("No timeline", `This space holds ${counted(inner.space.readings, "row")}, and none has a time.`);
+    inner.extent
+      ? explorer(inner, training.taught)
+      : blank("No timeline", `This space holds ${counted(inner.space.readings, "row")}, and none has a time.`);
   return [
     isParent(space) ? glance(context) : withModel(context, doubts, h(".stack.slim")),
     space.features === "raw" && notice("plain", RAW),
     training.element,
     part(() => [context.extent !== null, context.space.timezone], history),
     part(() => [context.extent !== null, context.space.active_version !== null], learnt),
-    card("Sensors", null, view(signal, () => sensorTable(context, training.taught))),
+    card(
+      "Sensors",
+      null,
+      view(signal, () => sensorTable(context, training.taught)),
+    ),
     card("Use it in your hub", null, hubConfig(context)),
   ];
 }
@@ -41,18 +47,24 @@ function withModel(context, draw, element) {
   return loaded(context.signal, version, load, (model) => model && draw(model), element);
 }
 
-const doubts = ({ flags }) => flags.map(({ message }) => notice("warn", h("strong", "Treat the answers with care. "), inPageWords(message)));
+const doubts = ({ flags }) =>
+  flags.map(({ message }) => notice("warn", h("strong", "Treat the answers with care. "), inPageWords(message)));
 
 function learnt(context) {
   if (context.space.active_version === null) return null;
   const states = ({ version, components }) =>
     components.length
-      ? [h("p.hint", `Version ${version} tells ${counted(components.length, "state")} apart.`), learntStates(components)]
+      ? [
+          h("p.hint", `Version ${version} tells ${counted(components.length, "state")} apart.`),
+          learntStates(components),
+        ]
       : h("p.hint", `Version ${version} had too few of this room’s readings to tell states apart.`);
-  const week = context.extent && card("A usual week", "How often it was occupied, by day and hour.", usualWeek(context));
+  const week =
+    context.extent && card("A usual week", "How often it was occupied, by day and hour.", usualWeek(context));
   if (isParent(context.space)) return week;
   return [
-    context.extent && h(".columns.level", week, card("The next hours", "The chance that someone is there.", forecast(context))),
+    context.extent &&
+      h(".columns.level", week, card("The next hours", "The chance that someone is there.", forecast(context))),
     card("What it has learnt", null, withModel(context, states)),
   ];
 }

@@ -7,9 +7,15 @@ import { inPageWords } from "../phrasing.js";
 import { loaded } from "../views.js";
 import { counted, tenths, whole } from "../words.js";
 
-const COLUMNS = ["False offs a day", "Minutes a day on while empty", "Minutes a day off while occupied", "Minutes to clear"];
+const COLUMNS = [
+  "False offs a day",
+  "Minutes a day on while empty",
+  "Minutes a day off while occupied",
+  "Minutes to clear",
+];
 
-const methodName = ({ method, timeout_minutes: minutes }) => (method === "service" ? "This service" : `${minutes} minute timeout`);
+const methodName = ({ method, timeout_minutes: minutes }) =>
+  method === "service" ? "This service" : `${minutes} minute timeout`;
 
 const cells = (method) => [
   tenths(method.false_offs_per_day),
@@ -20,7 +26,8 @@ const cells = (method) => [
 
 export function reportTab(context) {
   const load = async () => context.extent && context.get("report");
-  const draw = (report) => (report ? sections(report, context.clock) : blank("Nothing to report", "A report needs readings with times."));
+  const draw = (report) =>
+    report ? sections(report, context.clock) : blank("Nothing to report", "A report needs readings with times.");
   return loaded(context.signal, () => [context.edition(), context.extent !== null], load, draw, h(".stack.sections"));
 }
 
@@ -40,12 +47,21 @@ function sections({ start, end, summary, note, methods, recorded, rooms = [] }, 
       table(["Switched by", ...COLUMNS], methods.map(methodRow)),
       h("small.hint", inPageWords(note)),
     ),
-    rooms.length > 0 && card("Room by room", "The service’s own figures, and its place among the timeouts.", table(["Room", ...COLUMNS, "Place"], rooms.map(roomRow))),
+    rooms.length > 0 &&
+      card(
+        "Room by room",
+        "The service’s own figures, and its place among the timeouts.",
+        table(["Room", ...COLUMNS, "Place"], rooms.map(roomRow)),
+      ),
     recorded.since &&
       card(
         "What it really answered",
         `Since ${clock.moment(recorded.since)}.`,
-        h(".figures", figure("Went off", counted(recorded.offs, "time")), figure("Known to be wrong", whole(recorded.false_offs), "Motion came right after, or someone said so.")),
+        h(
+          ".figures",
+          figure("Went off", counted(recorded.offs, "time")),
+          figure("Known to be wrong", whole(recorded.false_offs), "Motion came right after, or someone said so."),
+        ),
       ),
   ];
 }

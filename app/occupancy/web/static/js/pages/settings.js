@@ -21,14 +21,28 @@ export function settingsTab(context) {
     ".columns",
     h(
       ".stack",
-      may("hub") && card("Add history", "Readings that are already stored are not counted twice.", uploadForm(context, signal)),
+      may("hub") &&
+        card("Add history", "Readings that are already stored are not counted twice.", uploadForm(context, signal)),
       card("Uploads", null, uploadList(context)),
       card("Excluded periods", "Training skips them. To add one, drag across the timeline.", exclusionList(context)),
     ),
     h(
       ".stack",
-      card("Home and floor", "Rooms of one home are judged together. Moving one trains the home again.", current(placementForm)),
-      card("Time and retention", null, loaded(signal, () => null, loadTimeZones, (zones) => settingsForm(context, zones))),
+      card(
+        "Home and floor",
+        "Rooms of one home are judged together. Moving one trains the home again.",
+        current(placementForm),
+      ),
+      card(
+        "Time and retention",
+        null,
+        loaded(
+          signal,
+          () => null,
+          loadTimeZones,
+          (zones) => settingsForm(context, zones),
+        ),
+      ),
       card("Download", null, current(downloads)),
       may("admin") && card("Delete this space", null, current(deletion)),
     ),
@@ -50,8 +64,19 @@ function settingsForm(context, zones) {
     element.reset();
     toast("Saved.");
   }
-  const days = h("input", { name: "retention_days", type: "number", min: 1, step: 1, value: space.retention_days ?? "", placeholder: "For ever" });
-  const zone = field("Time zone", timezoneSelect(zones, clock.timezone), (space.parent || isParent(space)) && "It is the whole home’s.");
+  const days = h("input", {
+    name: "retention_days",
+    type: "number",
+    min: 1,
+    step: 1,
+    value: space.retention_days ?? "",
+    placeholder: "For ever",
+  });
+  const zone = field(
+    "Time zone",
+    timezoneSelect(zones, clock.timezone),
+    (space.parent || isParent(space)) && "It is the whole home’s.",
+  );
   const fields = h("fieldset.fields", { disabled: !may("admin") }, zone, field("Days to keep readings", days));
   return form(save, fields, may("admin") && h("button", "Save"));
 }
@@ -88,5 +113,8 @@ function deletion(context) {
     await remove(context.path()).catch(unlessGone);
     go("#/");
   }
-  return [h("p.hint", `With its ${counted(space.readings, "reading")}, labels and versions.${rooms}`), h(".row", h("button.danger", { onclick: once(erase) }, "Delete…"))];
+  return [
+    h("p.hint", `With its ${counted(space.readings, "reading")}, labels and versions.${rooms}`),
+    h(".row", h("button.danger", { onclick: once(erase) }, "Delete…")),
+  ];
 }

@@ -11,6 +11,11 @@ export function signInPage(signedIn, message) {
     h("header", h("h1", "Sign in"), h("p.hint", "See which rooms are in use, and why.")),
     message && notice("warn", message),
     form(submit, field("API key", key), h("button.primary", "Sign in")),
-    h("small.hint", "When it starts, the service says which file holds its key, unless you set ", h("code", "OCCUPANCY_API_KEY"), "."),
+    h(
+      "small.hint",
+      "When it starts, the service says which file holds its key, unless you set ",
+      h("code", "OCCUPANCY_API_KEY"),
+      ".",
+    ),
   );
 }

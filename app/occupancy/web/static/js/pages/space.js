@@ -29,7 +29,10 @@ const ancestors = (space) => (parentOf(space) ? [...ancestors(parentOf(space)), 
 
 export function spacePage(name, tab, signal) {
   const find = () => live.spaces.get(name);
-  const absent = () => [heading("No such space"), notice("bad", `There is no space named “${name}”. It may have been deleted.`)];
+  const absent = () => [
+    heading("No such space"),
+    notice("bad", `There is no space named “${name}”. It may have been deleted.`),
+  ];
   const shape = () => find() && [find().created_at, isParent(find()), ancestors(find()).map((one) => one.name)];
   return rebuilt(signal, shape, (inner) => (find() ? tabs(new SpaceContext(find(), inner), tab) : absent()));
 }
@@ -37,7 +40,15 @@ export function spacePage(name, tab, signal) {
 function tabs(context, tab) {
   const [chosen, , content] = TABS.find(([path]) => path === tab) ?? TABS[0];
   const link = ([path, title]) =>
-    h("a", { id: `tab-${path}`, href: spaceLink(context.name, path), "aria-current": path === chosen && "page" }, title);
+    h(
+      "a",
+      { id: `tab-${path}`, href: spaceLink(context.name, path), "aria-current": path === chosen && "page" },
+      title,
+    );
   const trail = ancestors(context.space).map(({ name }) => ({ href: spaceLink(name), text: name }));
-  return [heading(context.name, { trail, below: liveState(context) }), h("nav.tabs", { "aria-label": "This space" }, TABS.map(link)), content(context)];
+  return [
+    heading(context.name, { trail, below: liveState(context) }),
+    h("nav.tabs", { "aria-label": "This space" }, TABS.map(link)),
+    content(context),
+  ];
 }

@@ -21,14 +21,18 @@ export function spacesPage(signal) {
   // The first upload's report must stay, though it makes a space.
   let uploading = false;
   const isEmpty = () => uploading || !live.spaces.size;
-  return rebuilt(signal, isEmpty, (inner) => (isEmpty() ? firstSteps(inner, () => (uploading = true)) : everySpace(inner)));
+  return rebuilt(signal, isEmpty, (inner) =>
+    isEmpty() ? firstSteps(inner, () => (uploading = true)) : everySpace(inner),
+  );
 }
 
-function firstSteps(signal, onsubmit) {
+function firstSteps(signal, storing) {
   const lead = "A space is a room, a floor or a whole home. Give it some history, and it learns when people are there.";
-  const ways = waysToAdd(signal);
-  ways.querySelector("section")?.addEventListener("submit", onsubmit);
-  return [h("header.heading", h("div", h("h1", "Add your first space"), h("p.hint", lead))), linkNotices(signal), ways];
+  return [
+    h("header.heading", h("div", h("h1", "Add your first space"), h("p.hint", lead))),
+    linkNotices(signal),
+    waysToAdd(signal, storing),
+  ];
 }
 
 function everySpace(signal) {
@@ -43,12 +47,21 @@ function everySpace(signal) {
 }
 
 function summary() {
-  const answers = tops().flatMap(roomsOf).map(({ name }) => live.answer(name)?.occupied ?? null);
+  const answers = tops()
+    .flatMap(roomsOf)
+    .map(({ name }) => live.answer(name)?.occupied ?? null);
   const rooms = counted(answers.length, "room");
-  return answers.some((occupied) => occupied !== null) ? `${answers.filter(Boolean).length} of ${rooms} occupied now` : rooms;
+  return answers.some((occupied) => occupied !== null)
+    ? `${answers.filter(Boolean).length} of ${rooms} occupied now`
+    : rooms;
 }
 
 function homeSection(context) {
   const title = h("h2", h("a", { href: spaceLink(context.name) }, breakable(context.name)));
-  return h("section.stack.sections.home", { "aria-label": context.name }, h("header.row", title, liveState(context)), glance(context));
+  return h(
+    "section.stack.sections.home",
+    { "aria-label": context.name },
+    h("header.row", title, liveState(context)),
+    glance(context),
+  );
 }

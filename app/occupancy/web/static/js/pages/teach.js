@@ -10,7 +10,11 @@ import { rebuilt, view } from "../views.js";
 export function teachTab(context) {
   function asking(signal) {
     if (!may("hub")) return blank("This key can only read", "Sign in with a hub or admin key to teach.");
-    if (!context.extent) return blank("Nothing to ask about", "These rows have no times. Upload them under Settings with a column of true occupancy.");
+    if (!context.extent)
+      return blank(
+        "Nothing to ask about",
+        "These rows have no times. Upload them under Settings with a column of true occupancy.",
+      );
     if (context.space.active_version === null) return view(signal, () => noModel("No model to teach yet", context));
     return rounds(context.within(signal));
   }

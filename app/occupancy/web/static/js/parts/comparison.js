@@ -11,7 +11,8 @@ const versionName = (version) => `Version ${version}`;
 const shown = (value, text) => (value === null ? "–" : text(value));
 
 export function comparisonChart(context, versions, { names = versions.map(versionName), baseline = false } = {}) {
-  const lane = (band, i) => (band.version === null ? bandLane("Motion + timeout", band, "trace") : bandLane(names[i], band));
+  const lane = (band, i) =>
+    band.version === null ? bandLane("Motion + timeout", band, "trace") : bandLane(names[i], band);
   const lanes = ({ bands, labels }) => [...bands.map(lane), labelLane(labels)];
   const query = (steps) => ({ steps, version: versions, traces: false, motion_timeout: baseline });
   return timeline(context, { span: 7 * DAY, query, lanes }).element;
@@ -29,10 +30,17 @@ export async function comparison(context, a, b) {
   ];
   const rows = versions.map((one) => row(versionName(one.version), one));
   if (rule) rows.push(row(`Motion + ${rule.timeout_minutes} min timeout`, rule));
-  const agreement = a !== b && compared.agreement !== null && ` The two agree ${percent(compared.agreement)} of the time in which both answer.`;
+  const agreement =
+    a !== b &&
+    compared.agreement !== null &&
+    ` The two agree ${percent(compared.agreement)} of the time in which both answer.`;
   return h(
     ".stack",
-    comparisonChart(context, versions.map((one) => one.version), { baseline: rule !== null }),
+    comparisonChart(
+      context,
+      versions.map((one) => one.version),
+      { baseline: rule !== null },
+    ),
     table(["Answered by", "Time occupied", "Flips a day", "Accuracy"], rows),
     h(
       "small.hint",

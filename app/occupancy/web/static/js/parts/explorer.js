@@ -14,7 +14,11 @@ const lastViews = new Map();
 
 function lanes({ bands, labels, traces }) {
   const answered = bands.filter((band) => band.occupied.some((share) => share !== null));
-  return [...answered.flatMap((band) => [bandLane("Answer", band), chanceLane(band)]), labelLane(labels), ...traces.map(traceLane)];
+  return [
+    ...answered.flatMap((band) => [bandLane("Answer", band), chanceLane(band)]),
+    labelLane(labels),
+    ...traces.map(traceLane),
+  ];
 }
 
 /** `taught` is told of each change that the next training will learn from, with +1 or -1. */
@@ -45,12 +49,21 @@ export function explorer(context, taught) {
   const help = `${matchMedia("(hover: none)").matches ? "Tap" : "Point at"} a moment to see why. Drag across a period to ${may("hub") ? "label it or " : ""}zoom in.`;
   const legend = () => [
     h("span", help),
-    h("span.legend", h("span.swatch.unknown"), "Not known", exclusions.length > 0 && [h("span.swatch.excluded"), "Excluded from learning"]),
+    h(
+      "span.legend",
+      h("span.swatch.unknown"),
+      "Not known",
+      exclusions.length > 0 && [h("span.swatch.excluded"), "Excluded from learning"],
+    ),
   ];
   return h(
     "section.card.explorer",
     { "aria-label": "Timeline" },
-    h(".stack", chart.element, loaded(context.signal, context.edition, loadExclusions, legend, h("small.hint.toolbar.footnote"))),
+    h(
+      ".stack",
+      chart.element,
+      loaded(context.signal, context.edition, loadExclusions, legend, h("small.hint.toolbar.footnote")),
+    ),
     h("aside.inspector", { "aria-label": "Details" }, reasons.element, sheet),
   );
 }

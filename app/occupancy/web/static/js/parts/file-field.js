@@ -21,9 +21,12 @@ export function fileField(label, hint, name) {
   /** To the service, a body of white space alone would mean "train again". */
   async function file() {
     const [one] = chooser.files;
-    const start = await one.slice(0, 2 ** 16).text().catch(() => {
-      throw new Refusal(422, "This file has changed or moved since you chose it. Choose it again.");
-    });
+    const start = await one
+      .slice(0, 2 ** 16)
+      .text()
+      .catch(() => {
+        throw new Refusal(422, "This file has changed or moved since you chose it. Choose it again.");
+      });
     if (!start.trim()) throw new Refusal(422, "This file is empty.");
     return one;
   }

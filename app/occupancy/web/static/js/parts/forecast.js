@@ -24,7 +24,10 @@ export function forecast(context) {
         h("span.bar", h("span", { style: { height: `${probability * 100}%` } })),
         h(i % 2 ? "small.unseen" : "small", `${hour}:00`),
       );
-    return [outlook(answer, occupied, hours, context.clock), h("ul.forecast", { "aria-label": "Chance of someone" }, hours.map(bar))];
+    return [
+      outlook(answer, occupied, hours, context.clock),
+      h("ul.forecast", { "aria-label": "Chance of someone" }, hours.map(bar)),
+    ];
   }
   return loaded(context.signal, () => context.progress(RENEWED_EVERY), load, draw);
 }
@@ -33,7 +36,10 @@ export function forecast(context) {
 function byHour(steps, clock) {
   const known = steps.filter(({ probability }) => probability !== null);
   const hours = [...Map.groupBy(known, ({ at }) => clock.time(at).slice(0, 2))].slice(0, HOURS);
-  return hours.map(([hour, within]) => ({ hour, probability: within.reduce((sum, step) => sum + step.probability, 0) / within.length }));
+  return hours.map(([hour, within]) => ({
+    hour,
+    probability: within.reduce((sum, step) => sum + step.probability, 0) / within.length,
+  }));
 }
 
 function outlook({ next_occupied: arrival, next_empty: departure }, occupied, hours, clock) {

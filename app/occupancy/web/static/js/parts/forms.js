@@ -11,11 +11,16 @@ export const form = (submit, content, ...buttons) =>
 export const field = (label, control, hint) =>
   h("label.field", h("span", label), control, hint && h("small.hint", hint));
 
-export const tick = (attributes, ...text) => h("label.tick", h("input", { type: "checkbox", ...attributes }), h("span", text));
+export const tick = (attributes, ...text) =>
+  h("label.tick", h("input", { type: "checkbox", ...attributes }), h("span", text));
 
 /** `choices` is a list of [value, text]. */
 export const select = (attributes, choices, chosen) =>
-  h("select", attributes, choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+  h(
+    "select",
+    attributes,
+    choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+  );
 
 /** By name. An empty field gives null. */
 export const valuesOf = (element) =>
@@ -27,7 +32,13 @@ export function editsOf(element) {
     const control = element.elements[name];
     if (control instanceof RadioNodeList) return [...control].some((one) => one.checked !== one.defaultChecked);
     if (!control.options) return control.value !== control.defaultValue;
-    return control.selectedIndex !== Math.max([...control.options].findLastIndex((option) => option.defaultSelected), 0);
+    return (
+      control.selectedIndex !==
+      Math.max(
+        [...control.options].findLastIndex((option) => option.defaultSelected),
+        0,
+      )
+    );
   };
   return Object.fromEntries(Object.entries(valuesOf(element)).filter(edited));
 }
@@ -38,5 +49,10 @@ export async function loadTimeZones() {
   return (zones ??= await get("static/time-zones.json"));
 }
 
+/** With "" chosen, it also offers to name none. */
 export const timezoneSelect = (known, chosen) =>
-  select({ name: "timezone" }, [...new Set([...known, chosen])].map((zone) => [zone, zone.replaceAll("_", " ")]), chosen);
+  select(
+    { name: "timezone" },
+    [...new Set([...known, chosen])].map((zone) => [zone, zone.replaceAll("_", " ") || "The space’s own"]),
+    chosen,
+  );

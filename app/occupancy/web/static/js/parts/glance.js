@@ -16,12 +16,21 @@ import { sensorTroubles, troubleList } from "./troubles.js";
 
 export function glance(context) {
   const { signal } = context;
-  const history = rebuilt(signal, () => [context.extent !== null, context.space.timezone], (inner) => context.extent && roomLanes(context.within(inner)));
+  const history = rebuilt(
+    signal,
+    () => [context.extent !== null, context.space.timezone],
+    (inner) => context.extent && roomLanes(context.within(inner)),
+  );
   return [
     h(
       ".glance",
       card("Where people are", null, rooms(context)),
-      card("The next hours", null, forecast(context), view(signal, () => troubles(context))),
+      card(
+        "The next hours",
+        null,
+        forecast(context),
+        view(signal, () => troubles(context)),
+      ),
     ),
     history,
   ];
@@ -42,17 +51,30 @@ function rooms(context) {
       model.flags.map(({ message }) => h("small.warning", inPageWords(message, context.clock))),
     ];
   }
-  return loaded(context.signal, () => [context.space.active_version, treeOf(context.space).map(({ name }) => name)], load, draw);
+  return loaded(
+    context.signal,
+    () => [context.space.active_version, treeOf(context.space).map(({ name }) => name)],
+    load,
+    draw,
+  );
 }
 
 function troubles({ space }) {
-  return troubleList(space, treeOf(space).flatMap((one) => sensorTroubles(one).map((line) => `${one.name}, ${line}`)));
+  return troubleList(
+    space,
+    treeOf(space).flatMap((one) => sensorTroubles(one).map((line) => `${one.name}, ${line}`)),
+  );
 }
 
 function roomLanes(context) {
   const lanes = (answer) => answer.lanes.map((lane, i) => spaceLane(lane, i ? "strip" : "band"));
   const chart = timeline(context, { span: DAY, route: "lanes", query: (points) => ({ points }), lanes });
   const swatch = (kind, text) => [h(`span.swatch.${kind}`), text];
-  const legend = h("small.hint.legend", swatch("occupied", "Occupied"), swatch("asleep", "Asleep"), swatch("unknown", "Not known"));
+  const legend = h(
+    "small.hint.legend",
+    swatch("occupied", "Occupied"),
+    swatch("asleep", "Asleep"),
+    swatch("unknown", "Not known"),
+  );
   return h("section.card.stack", { "aria-label": "Room by room" }, chart.element, legend);
 }

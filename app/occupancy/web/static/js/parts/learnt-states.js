@@ -12,7 +12,10 @@ export function learntStates(components) {
     .toSorted((a, b) => b.weight - a.weight)
     .map(stateCard);
   const rest = cards.splice(SHOWN);
-  return [h("ul.states", cards), rest.length > 0 && h("details", h("summary", `${rest.length} rarer`), h("ul.states", rest))];
+  return [
+    h("ul.states", cards),
+    rest.length > 0 && h("details", h("summary", `${rest.length} rarer`), h("ul.states", rest)),
+  ];
 }
 
 const leaning = (probability) =>
@@ -22,7 +25,11 @@ function stateCard({ weight, probability, description, index }) {
   const named = probability !== null;
   return h(
     "li",
-    h(".spread", named ? leaning(probability) : h("strong", `Cluster ${index}`), h("small.hint", `${percent(weight)} of the time`)),
+    h(
+      ".spread",
+      named ? leaning(probability) : h("strong", `Cluster ${index}`),
+      h("small.hint", `${percent(weight)} of the time`),
+    ),
     description && h("p", capital(description)),
     h("small.hint", named ? `${chance(probability)} chance of someone` : "No label has named it yet."),
   );

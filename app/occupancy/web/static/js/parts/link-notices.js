@@ -19,10 +19,23 @@ export function linkNotices(signal) {
 }
 
 function noticeOf(name, { error, areas = [] }) {
-  if (error) return notice("warn", h("strong", `${name}: `), inPageWords(error), " ", may("admin") && h("a", { href: "#/hubs" }, "Open Hubs"));
-  const spaces = (test) => areas.filter(test).map((area) => area.space).join(", ");
+  if (error)
+    return notice(
+      "warn",
+      h("strong", `${name}: `),
+      inPageWords(error),
+      " ",
+      may("admin") && h("a", { href: "#/hubs" }, "Open Hubs"),
+    );
+  const spaces = (test) =>
+    areas
+      .filter(test)
+      .map((area) => area.space)
+      .join(", ");
   const [waiting, emptied] = [spaces((area) => !area.ready), spaces((area) => area.ready && !area.entities)];
   if (waiting) return notice("good", `Reading the history of ${waiting} from ${name}…`);
   const remedy = "Put its sensors back into the area, or delete the space.";
-  return emptied && notice("warn", h("strong", `${emptied}: `), `the area in ${name} is gone or has no sensor. ${remedy}`);
+  return (
+    emptied && notice("warn", h("strong", `${emptied}: `), `the area in ${name} is gone or has no sensor. ${remedy}`)
+  );
 }

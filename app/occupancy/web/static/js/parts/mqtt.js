@@ -11,7 +11,12 @@ import { field, form, select, valuesOf } from "./forms.js";
 import { everyOtherBeat } from "./link-notices.js";
 
 const HUB = "hubs/mqtt";
-const FORMATS = [["", "Tell from the topic"], ["zigbee2mqtt", "Zigbee2MQTT"], ["statestream", "Home Assistant statestream"], ["plain", "A value, or JSON"]];
+const FORMATS = [
+  ["", "Tell from the topic"],
+  ["zigbee2mqtt", "Zigbee2MQTT"],
+  ["statestream", "Home Assistant statestream"],
+  ["plain", "A value, or JSON"],
+];
 
 export function mqtt(signal) {
   const changing = (act) => async (control) => {
@@ -22,7 +27,12 @@ export function mqtt(signal) {
   function draw(status) {
     if (!status.url) return brokerForm(status, changing);
     const change = h("details", h("summary", "Change the broker"), brokerForm(status, changing));
-    return [connection(status), topicList(status.topics, changing), topicForm(changing), !status.from_settings && change];
+    return [
+      connection(status),
+      topicList(status.topics, changing),
+      topicForm(changing),
+      !status.from_settings && change,
+    ];
   }
   const element = loaded(signal, everyOtherBeat, () => get(HUB, {}, signal), draw);
   return element;
@@ -41,12 +51,17 @@ function brokerForm(status, changing) {
   }
 
   async function disconnect() {
-    const consequence = "Its topics are forgotten and its entities are removed. The spaces keep their readings and models.";
+    const consequence =
+      "Its topics are forgotten and its entities are removed. The spaces keep their readings and models.";
     if (await confirmed("Disconnect the broker?", consequence, "Disconnect")) await remove(HUB);
   }
   const input = (name, more) => h("input", { name, value: status[name], autocomplete: "off", ...more });
   const fields = [
-    field("Broker’s address", input("url", { required: true, inputmode: "url", placeholder: "mqtt://homeassistant.local:1883" }), "Begin with mqtts:// for TLS."),
+    field(
+      "Broker’s address",
+      input("url", { required: true, inputmode: "url", placeholder: "mqtt://homeassistant.local:1883" }),
+      "Begin with mqtts:// for TLS.",
+    ),
     h(".fields", field("User name", input("username")), field("Password", input("password", { type: "password" }))),
     h(
       "details",
@@ -54,7 +69,10 @@ function brokerForm(status, changing) {
       h(
         ".fields",
         field("Base topic", input("base_topic", { required: true, value: status.base_topic ?? "occupancy" })),
-        field("Discovery prefix", input("discovery_prefix", { required: true, value: status.discovery_prefix ?? "homeassistant" })),
+        field(
+          "Discovery prefix",
+          input("discovery_prefix", { required: true, value: status.discovery_prefix ?? "homeassistant" }),
+        ),
       ),
     ),
   ];
@@ -73,10 +91,15 @@ function topicList(topics, changing) {
       await changeTopics((all) => all.filter(({ topic, space }) => topic !== one.topic || space !== one.space));
       toast(`${one.topic} is no longer stored.`, { Undo: changing(() => changeTopics((all) => [...all, one])) });
     }
-    const text = [h("code", one.topic), h("small.hint", `Stored in ${one.space}${one.sensor ? `, as ${one.sensor}` : ""}`)];
+    const text = [
+      h("code", one.topic),
+      h("small.hint", `Stored in ${one.space}${one.sensor ? `, as ${one.sensor}` : ""}`),
+    ];
     return entry(`${one.topic} ${one.space}`, text, h("button.small", { onclick: once(changing(stop)) }, "Remove"));
   }
-  return topics.length ? h("ul.entries", topics.map(row)) : h("p.hint", "Every space is published to this broker. Add a topic to take readings from it too.");
+  return topics.length
+    ? h("ul.entries", topics.map(row))
+    : h("p.hint", "Every space is published to this broker. Add a topic to take readings from it too.");
 }
 
 function topicForm(changing) {
@@ -91,6 +114,10 @@ function topicForm(changing) {
     field("Its messages are", select({ name: "format" }, FORMATS)),
     field("Sensor’s name", h("input", { name: "sensor", placeholder: "As in the topic" })),
   );
-  const names = h("datalist", { id: "space-names" }, allSpaces().map(({ name }) => h("option", { value: name })));
+  const names = h(
+    "datalist",
+    { id: "space-names" },
+    allSpaces().map(({ name }) => h("option", { value: name })),
+  );
   return form(changing(add), [fields, names], h("button", "Add the topic"));
 }

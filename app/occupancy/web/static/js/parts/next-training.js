@@ -20,16 +20,22 @@ export function nextTraining(context) {
   function unlearnt() {
     const { pinned, rejected_version: rejected, active_version: active } = context.space;
     const saved = `${counted(changes, "change")} saved.`;
-    if (!pinned && !rejected) return offer("plain", `${saved} The next training learns from ${changes === 1 ? "it" : "them"}.`);
+    if (!pinned && !rejected)
+      return offer("plain", `${saved} The next training learns from ${changes === 1 ? "it" : "them"}.`);
     const cause = pinned ? `Version ${active} is pinned` : `You went back to version ${active}`;
-    return offer("warn", `${saved} ${cause}, so the answers stay as they are.`, h("a.button", { href: spaceLink(context.name, "versions") }, "See versions"));
+    return offer(
+      "warn",
+      `${saved} ${cause}, so the answers stay as they are.`,
+      h("a.button", { href: spaceLink(context.name, "versions") }, "See versions"),
+    );
   }
 
   function draw() {
     const { job, space } = context;
     if (isUnderWay(job)) return jobProgress(job);
     if (changes > 0 && job?.id === sinceJob) return unlearnt();
-    if (job?.status === "failed") return offer("warn", [h("strong", "The last training failed. "), inPageWords(job.error)]);
+    if (job?.status === "failed")
+      return offer("warn", [h("strong", "The last training failed. "), inPageWords(job.error)]);
     if (space.active_version === null) return offer("plain", "This space has not been trained yet.");
     return job && job.id !== before && (!job.promoted || job.model_version === space.active_version) && jobOutcome(job);
   }

@@ -19,7 +19,12 @@ export function recentOffs(context) {
     return entry(
       at,
       [
-        h(".row.tight", h("strong", context.clock.moment(at)), h("span.hint", `off ${lasted}`), falseOff && h("span.badge.warn", FALSE_OFFS[falseOff])),
+        h(
+          ".row.tight",
+          h("strong", context.clock.moment(at)),
+          h("span.hint", `off ${lasted}`),
+          falseOff && h("span.badge.warn", FALSE_OFFS[falseOff]),
+        ),
         h("small.hint", capital(inPageWords(summary ?? "No reason was recorded."))),
       ],
       falseOff === "person"

@@ -31,7 +31,12 @@ export function questionChart(context) {
     plot.readAt(at);
     plot.element.classList.remove("outdated");
   }
-  const update = follow(context.signal, () => moment, draw, (error) => fill(trouble, failure(error)));
+  const update = follow(
+    context.signal,
+    () => moment,
+    draw,
+    (error) => fill(trouble, failure(error)),
+  );
 
   function show(at) {
     if (at !== moment) plot.element.classList.add("outdated"); // another question's readings would mislead

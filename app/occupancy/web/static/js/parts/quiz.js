@@ -59,10 +59,28 @@ export function quiz(context, round, finished, gone) {
   function draw() {
     const question = asked();
     const saved = `${counted(round.answered, "answer")} saved`;
-    const step = question ? `Question ${question.number} of ${round.questions.length}${round.answered ? ` · ${saved}` : ""}` : saved;
-    const bar = h("progress", { "aria-label": "Questions", max: round.questions.length, value: round.questions.filter(isDone).length });
-    redraw(top, h(".progress", h("span.hint", step), bar), question ? asking(context, question, answer) : h("h2", "That was the last question"));
-    const [back, end] = [keyed("button", "U", undo, "Undo"), keyed(question ? "button" : "button.primary", "T", finish, round.answered || question ? "Finish and train" : "Finish")];
+    const step = question
+      ? `Question ${question.number} of ${round.questions.length}${round.answered ? ` · ${saved}` : ""}`
+      : saved;
+    const bar = h("progress", {
+      "aria-label": "Questions",
+      max: round.questions.length,
+      value: round.questions.filter(isDone).length,
+    });
+    redraw(
+      top,
+      h(".progress", h("span.hint", step), bar),
+      question ? asking(context, question, answer) : h("h2", "That was the last question"),
+    );
+    const [back, end] = [
+      keyed("button", "U", undo, "Undo"),
+      keyed(
+        question ? "button" : "button.primary",
+        "T",
+        finish,
+        round.answered || question ? "Finish and train" : "Finish",
+      ),
+    ];
     [back.disabled, end.disabled] = [!round.questions.some(isDone), !round.answered && Boolean(question)];
     redraw(bottom, back, end);
     for (const button of element.querySelectorAll("button")) button.ariaDisabled = element.ariaBusy;
@@ -78,11 +96,21 @@ export function quiz(context, round, finished, gone) {
     if (JSON.stringify(latest) !== JSON.stringify(round)) turn(() => (round = latest));
   }
   turn(() => {});
-  const lookAgain = follow(context.signal, () => [context.edition(), turns, element.ariaBusy], reload, () => {});
+  const lookAgain = follow(
+    context.signal,
+    () => [context.edition(), turns, element.ariaBusy],
+    reload,
+    () => {},
+  );
 
-  addEventListener("keydown", ({ key, target, ctrlKey, metaKey }) => {
-    if (/^\d$/.test(key) && !ctrlKey && !metaKey && !target.matches("input, select")) top.querySelector("input")?.focus();
-  }, { signal: context.signal });
+  addEventListener(
+    "keydown",
+    ({ key, target, ctrlKey, metaKey }) => {
+      if (/^\d$/.test(key) && !ctrlKey && !metaKey && !target.matches("input, select"))
+        top.querySelector("input")?.focus();
+    },
+    { signal: context.signal },
+  );
   return element;
 }
 
@@ -103,8 +131,20 @@ function asking({ name, clock }, { at, why_not: whyNot }, answer) {
       "form.row.counts",
       { onsubmit: typed },
       h("span.hint", "Or how many people:"),
-      h(".segments", COUNTS.map((count) => h("button", { type: "button", onclick: answer({ count }) }, count))),
-      h("input.small", { name: "count", type: "number", min: 0, max: 100_000, step: 1, required: true, placeholder: "More", "aria-label": "Number of people" }),
+      h(
+        ".segments",
+        COUNTS.map((count) => h("button", { type: "button", onclick: answer({ count }) }, count)),
+      ),
+      h("input.small", {
+        name: "count",
+        type: "number",
+        min: 0,
+        max: 100_000,
+        step: 1,
+        required: true,
+        placeholder: "More",
+        "aria-label": "Number of people",
+      }),
       h("button.small", "Save"),
     ),
   ];

@@ -40,17 +40,25 @@ export function rangeActions(context, period, exclusions, { taught, zoom, cancel
 
   async function removeLabels() {
     const { labels, column_labels: columns } = await context.get("labels", written(period));
-    const fromColumn = columns.length ? `The labels from the column “${columns[0].column}” stay. To drop them, switch it off under Sensors.` : "";
+    const fromColumn = columns.length
+      ? `The labels from the column “${columns[0].column}” stay. To drop them, switch it off under Sensors.`
+      : "";
     if (!labels.length) return toast(fromColumn || "There are no labels in this period.");
     const removal = await post(context.path("label-removals"), written(period));
-    done(`Removed this period from ${counted(removal.labels, "label")}. ${fromColumn}`, () => drop("label-removals", removal));
+    done(`Removed this period from ${counted(removal.labels, "label")}. ${fromColumn}`, () =>
+      drop("label-removals", removal),
+    );
   }
 
   const button = (text, act, selector = "button") => h(selector, { onclick: once(act) }, text);
   return h(
     ".stack",
     { onkeydown: (event) => event.key === "Escape" && cancel() },
-    h("header", h("h2", context.clock.period(period.start, period.end)), h("p.hint", `${duration(period.end - period.start)} selected`)),
+    h(
+      "header",
+      h("h2", context.clock.period(period.start, period.end)),
+      h("p.hint", `${duration(period.end - period.start)} selected`),
+    ),
     h(
       ".choices",
       may("hub") && [

@@ -16,7 +16,8 @@ export function reasonsPanel(context) {
   const roomy = matchMedia("(min-width: 961px)").matches;
   let pointed = null;
 
-  const load = () => get("predict", { space: context.name, at: iso(pointed ?? context.extent.end), explain: true }, context.signal);
+  const load = () =>
+    get("predict", { space: context.name, at: iso(pointed ?? context.extent.end), explain: true }, context.signal);
   const draw = (prediction) => [
     h(".row.tight", h("h2", context.clock.moment(prediction.at)), stateBadge(prediction, context.space)),
     prediction.summary && prediction.occupied !== null && h("p", capital(inPageWords(prediction.summary))),
@@ -34,12 +35,15 @@ function details({ explanation = [], missing, occupied }, open) {
   if (!pushes.length) return null;
   const strongest = Math.max(...pushes.map(({ push }) => Math.abs(push)), 1);
   const line = ({ sensor, text, push }) => {
-    const bar = h(push > 0 ? "span.for" : "span.against", { style: { width: `${(Math.abs(push) / strongest) * 50}%` } });
+    const bar = h(push > 0 ? "span.for" : "span.against", {
+      style: { width: `${(Math.abs(push) / strongest) * 50}%` },
+    });
     const leaning = push > 0 ? "for occupied" : push < 0 ? "for empty" : "for neither";
     const words = h(".spread", h("span", capital(inPageWords(text))), clippedName("small.hint", sensor));
     return h("li", words, h(".push", { role: "img", "aria-label": leaning }, bar));
   };
-  const absent = occupied !== null && missing.length > 0 && h("small.hint", `No reading from ${missing.map(shortName).join(", ")}.`);
+  const absent =
+    occupied !== null && missing.length > 0 && h("small.hint", `No reading from ${missing.map(shortName).join(", ")}.`);
   const scale = h("small.hint.spread", h("span", "← Empty"), h("span", "Occupied →"));
   return h("details", { open }, h("summary", "Reasons"), h(".stack", h("ul.pushes", pushes.map(line)), scale, absent));
 }

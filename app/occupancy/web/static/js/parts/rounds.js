@@ -18,7 +18,9 @@ export function rounds(context) {
   const enter = (next) => ((stage = next), stages++, element.update());
 
   async function resume(inner) {
-    const mine = (await inner.get("rounds")).rounds.find(({ id, state }) => state === "open" && String(id) === localStorage.getItem(kept));
+    const mine = (await inner.get("rounds")).rounds.find(
+      ({ id, state }) => state === "open" && String(id) === localStorage.getItem(kept),
+    );
     return mine ? quiz(inner, mine, finished, restart) : invitation(inner, take);
   }
 
@@ -29,14 +31,22 @@ export function rounds(context) {
 
   const restart = () => enter(resume);
   const finished = (outcome, before) => enter((inner) => lesson(inner, outcome, before, restart));
-  const element = rebuilt(context.signal, () => stages, (signal) => stage(context.within(signal)));
+  const element = rebuilt(
+    context.signal,
+    () => stages,
+    (signal) => stage(context.within(signal)),
+  );
   return element;
 }
 
 function invitation(context, take) {
   const start = async () => take(await post(context.path("rounds"), { limit: QUESTIONS }));
   const goOn = (round) =>
-    h("button", { onclick: () => take(round) }, `Go on with round ${round.id} (${counted(round.answered, "answer")}, begun ${context.clock.recent(round.created_at)})`);
+    h(
+      "button",
+      { onclick: () => take(round) },
+      `Go on with round ${round.id} (${counted(round.answered, "answer")}, begun ${context.clock.recent(round.created_at)})`,
+    );
   const draw = ({ rounds: all }) =>
     blank(
       "Was anyone there?",

@@ -43,17 +43,28 @@ export function sensorTable(context, taught) {
       onchange: change(({ checked }) => ({ excluded: !checked })),
     });
     const health = [
-      h(sensor.health === "ok" ? "span.badge.good" : "span.badge.warn", HEALTH[sensor.health] ?? capital(sensor.health.replaceAll("_", " "))),
+      h(
+        sensor.health === "ok" ? "span.badge.good" : "span.badge.warn",
+        HEALTH[sensor.health] ?? capital(sensor.health.replaceAll("_", " ")),
+      ),
       sensor.health_detail && h("small.hint", inPageWords(sensor.health_detail)),
     ];
     return [
       [breakable(sensor.name), sensor.unit && h("span.hint.unit", sensor.unit)],
-      h("div", sensor.kind === "heartbeat" ? kindName(sensor.kind) : kind, sensor.left_out && h("small.hint", inPageWords(sensor.left_out))),
+      h(
+        "div",
+        sensor.kind === "heartbeat" ? kindName(sensor.kind) : kind,
+        sensor.left_out && h("small.hint", inPageWords(sensor.left_out)),
+      ),
       h("div", health),
       sensor.last ? clock.recent(sensor.last) : "No times",
       used,
     ];
   };
   if (!space.sensors.length) return h("p.hint", "It has no sensors of its own.");
-  return table(["Sensor", "Kind", "Health", "Last reading", "Use"], space.sensors.map(row), space.sensors.map(({ name }) => name));
+  return table(
+    ["Sensor", "Kind", "Health", "Last reading", "Use"],
+    space.sensors.map(row),
+    space.sensors.map(({ name }) => name),
+  );
 }

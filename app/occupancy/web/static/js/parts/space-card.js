@@ -11,7 +11,11 @@ import { sensorTroubles, troubleList } from "./troubles.js";
 export function spaceCard(context) {
   const { name, signal } = context;
   const title = () => h("h2", h("a", { href: spaceLink(name) }, breakable(name)));
-  const state = view(signal, () => [h("header", title(), liveBadge(context.space)), h("p.hint", liveDetail(context.space))], h(".now"));
+  const state = view(
+    signal,
+    () => [h("header", title(), liveBadge(context.space)), h("p.hint", liveDetail(context.space))],
+    h(".now"),
+  );
   const element = h("article.card.space", state);
 
   async function load() {
@@ -19,14 +23,23 @@ export function spaceCard(context) {
     return version === null ? [] : (await context.get(["models", version])).flags;
   }
   const troubles = (flags) =>
-    troubleList(context.space, [...flags.map(({ message }) => inPageWords(message, context.clock)), ...sensorTroubles(context.space)]);
+    troubleList(context.space, [
+      ...flags.map(({ message }) => inPageWords(message, context.clock)),
+      ...sensorTroubles(context.space),
+    ]);
 
   // Only a card that has come near the view loads its history.
-  const observer = new IntersectionObserver((entries) => {
-    if (!entries.some((entry) => entry.isIntersecting)) return;
-    observer.disconnect();
-    element.append(loaded(signal, () => context.space.active_version, load, troubles), miniBand(context));
-  }, { rootMargin: "100%" });
+  const observer = new IntersectionObserver(
+    (entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      observer.disconnect();
+      element.append(
+        loaded(signal, () => context.space.active_version, load, troubles),
+        miniBand(context),
+      );
+    },
+    { rootMargin: "100%" },
+  );
   observer.observe(element);
   signal.addEventListener("abort", () => observer.disconnect());
   return element;

@@ -16,14 +16,19 @@ export function trainButton(space, started = () => {}) {
 
 export function jobProgress(job) {
   const text = job.status === "queued" ? "Waiting for a worker…" : "Learning…";
-  return h(".progress", h("span", { role: "status" }, text), h("progress", { "aria-label": "Training", value: job.progress || null }));
+  return h(
+    ".progress",
+    h("span", { role: "status" }, text),
+    h("progress", { "aria-label": "Training", value: job.progress || null }),
+  );
 }
 
 export function jobOutcome(job) {
   if (job.status === "cancelled") return notice("warn", "Training was cancelled.");
   if (job.status === "failed") return notice("warn", h("strong", "Training failed. "), inPageWords(job.error));
   const [version, doubts] = [`Version ${job.model_version}`, job.flags.map((flag) => ` ${inPageWords(flag.message)}`)];
-  if (!job.promoted) return notice("warn", h("strong", `${version} was trained, but is not in use. `), inPageWords(job.verdict), doubts);
+  if (!job.promoted)
+    return notice("warn", h("strong", `${version} was trained, but is not in use. `), inPageWords(job.verdict), doubts);
   return notice(doubts.length ? "warn" : "good", h("strong", `${version} is now answering.`), doubts);
 }
 
@@ -42,7 +47,8 @@ export function jobFollower(job, signal, ended = () => {}) {
 /** Why a space has no trained version, and the next step. */
 export function noModel(title, { name, job }) {
   if (isUnderWay(job)) return blank(title, "The first training is under way.", jobProgress(job));
-  const cause = job?.status === "failed" ? `The last training failed. ${inPageWords(job.error)}` : "It has not been trained yet.";
+  const cause =
+    job?.status === "failed" ? `The last training failed. ${inPageWords(job.error)}` : "It has not been trained yet.";
   const addHistory = may("hub") && h("a.button", { href: spaceLink(name, "settings") }, "Add history");
   return blank(title, cause, trainButton(name), addHistory);
 }

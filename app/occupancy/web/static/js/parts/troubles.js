@@ -17,8 +17,15 @@ export const sensorTroubles = (space) =>
 /** `lines` are shown after how the latest training went. */
 export function troubleList(space, lines) {
   const job = jobOf(space);
-  const all = [job?.status === "failed" && `Training failed. ${inPageWords(job.error, clockIn(space.timezone))}`, ...lines].filter(Boolean);
+  const all = [
+    job?.status === "failed" && `Training failed. ${inPageWords(job.error, clockIn(space.timezone))}`,
+    ...lines,
+  ].filter(Boolean);
   const more = all.length > MOST_LINES ? [`And ${all.splice(MOST_LINES - 1).length} more`] : [];
   const learning = isUnderWay(job) && !live.outage && h("li.busy", "Learning…");
-  return h("ul.troubles", learning, [...all, ...more].map((line) => h("li", h("span", line))));
+  return h(
+    "ul.troubles",
+    learning,
+    [...all, ...more].map((line) => h("li", h("span", line))),
+  );
 }

@@ -18,11 +18,23 @@ export function objections(report, { isNew, raw }) {
   const labelsAlone = isNew && !sensors.length && labels > 0;
   const found = [
     labelsAlone && "This file holds labels, but no readings. Add it under Settings of the space that it describes.",
-    isNew && !raw && sensors.length > 0 && !known && "None of its columns looks like a sensor of a room, such as motion, CO₂ or power. Is it the right file?",
-    isNew && report.stored < FEWEST_A_DAY * days && `It has only ${counted(report.stored, "reading")} in ${counted(days, "day")}, too few to follow people. Is it the right file?`,
-    !raw && sensors.length > 0 && sensors.every(({ first }) => !first) && "Its rows have no times, so it gives no timeline and no live answers.",
-    changed > 0 && `It would replace ${counted(changed, "stored reading")}, which is ${percent(replaced)} of them. Is it this room’s file, in the right time zone?`,
-    !changed && overlapping > 0 && `It would mix ${counted(overlapping, "new reading")} in among the stored ones. Is it this room’s file, in the right time zone?`,
+    isNew &&
+      !raw &&
+      sensors.length > 0 &&
+      !known &&
+      "None of its columns looks like a sensor of a room, such as motion, CO₂ or power. Is it the right file?",
+    isNew &&
+      report.stored < FEWEST_A_DAY * days &&
+      `It has only ${counted(report.stored, "reading")} in ${counted(days, "day")}, too few to follow people. Is it the right file?`,
+    !raw &&
+      sensors.length > 0 &&
+      sensors.every(({ first }) => !first) &&
+      "Its rows have no times, so it gives no timeline and no live answers.",
+    changed > 0 &&
+      `It would replace ${counted(changed, "stored reading")}, which is ${percent(replaced)} of them. Is it this room’s file, in the right time zone?`,
+    !changed &&
+      overlapping > 0 &&
+      `It would mix ${counted(overlapping, "new reading")} in among the stored ones. Is it this room’s file, in the right time zone?`,
   ];
   return found.filter(Boolean).map((text) => ({ text, final: labelsAlone }));
 }
@@ -50,6 +62,7 @@ export function uploadReport(report, clock, form) {
     report.first && h("p.hint", `From ${clock.period(report.first, report.last)}.`, zone),
     report.skipped.map(skip),
     report.notes.map((note) => notice("plain", words(note))),
-    report.sensors.length > 0 && h(".scrolls", table(["Sensor", "Kind", "Readings", "Period"], report.sensors.map(sensor))),
+    report.sensors.length > 0 &&
+      h(".scrolls", table(["Sensor", "Kind", "Readings", "Period"], report.sensors.map(sensor))),
   ];
 }

@@ -19,13 +19,16 @@ export function uploadList(context) {
     }
     const title = `${context.clock.moment(at)}: ${counted(report.stored, "new reading")}`;
     const why = whyNot && h("small.hint", inPageWords(whyNot));
-    const button = may("admin") && canUndo && h(".row", h("button.small", { onclick: once(undo) }, "Undo this upload…"));
+    const button =
+      may("admin") && canUndo && h(".row", h("button.small", { onclick: once(undo) }, "Undo this upload…"));
     return entry(id, h("details", h("summary", title), h(".stack", uploadReport(report, context.clock), why, button)));
   }
 
   function draw({ uploads }) {
     if (uploads.length) return h("ul.entries", uploads.map(row));
-    const none = context.space.parent ? "None. A file for the whole home is listed in the home’s settings." : "None yet.";
+    const none = context.space.parent
+      ? "None. A file for the whole home is listed in the home’s settings."
+      : "None yet.";
     const last = context.space.last_upload;
     return last ? h("ul.entries", row({ at: last.at, report: last })) : h("p.hint", none);
   }

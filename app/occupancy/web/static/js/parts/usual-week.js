@@ -8,7 +8,8 @@ export function usualWeek(context) {
   let reading;
 
   function draw({ start, end, occupied }) {
-    if (occupied.flat().every((share) => share === null)) return h("p.hint", "The model gave no answers in the last eight weeks of readings.");
+    if (occupied.flat().every((share) => share === null))
+      return h("p.hint", "The model gave no answers in the last eight weeks of readings.");
     return heatMap(occupied, context.clock.days(start, end), reading, (text) => ((reading = text), element.update()));
   }
   const element = loaded(context.signal, context.edition, () => context.get("usual-week"), draw);

@@ -19,16 +19,26 @@ export function versionList(context, models) {
   const { space } = context;
   const active = models.find((model) => model.active)?.version;
   const canGoBack = models.some(({ version, promoted }) => promoted && version < active);
-  const rollBack = canGoBack && action("Roll back", () => post(context.path("rollback"), undefined, { from_version: active }), "Rolled back.");
+  const rollBack =
+    canGoBack &&
+    action("Roll back", () => post(context.path("rollback"), undefined, { from_version: active }), "Rolled back.");
   const resume = action("Resume updates", () => remove(context.path("rejection")), "New versions may take over again.");
   const held = `You went back from version ${space.rejected_version}, so new versions do not take over by themselves.`;
   return h(
     "section.card.stack",
     { "aria-label": "Versions" },
     h("header.toolbar", h("h2", "Versions"), rollBack),
-    space.parent && h("p.hint", `A version is that of all of ${topOf(space).name}, so a change here acts on every room in it.`),
+    space.parent &&
+      h("p.hint", `A version is that of all of ${topOf(space).name}, so a change here acts on every room in it.`),
     space.rejected_version && notice("warn", h(".spread", h("span", held), resume)),
-    h(".scrolls", table(["Version", "Trained", "Learnt from", "Verdict", ""], models.map((model) => row(context, model)), models.map(({ version }) => version))),
+    h(
+      ".scrolls",
+      table(
+        ["Version", "Trained", "Learnt from", "Verdict", ""],
+        models.map((model) => row(context, model)),
+        models.map(({ version }) => version),
+      ),
+    ),
   );
 }
 
@@ -36,7 +46,13 @@ function row(context, model) {
   const badge = (shown, selector, text) => shown && h(selector, text);
   const blamed = new Set(model.warnings.filter(({ labels }) => labels.length).map(({ space }) => space));
   return [
-    h(".row.tight", `Version ${model.version}`, badge(model.active, "span.badge.good", "In use"), badge(model.pinned, "span.badge", "Pinned"), badge(model.rejected, "span.badge.warn", "Rejected")),
+    h(
+      ".row.tight",
+      `Version ${model.version}`,
+      badge(model.active, "span.badge.good", "In use"),
+      badge(model.pinned, "span.badge", "Pinned"),
+      badge(model.rejected, "span.badge.warn", "Rejected"),
+    ),
     context.clock.recent(model.created_at),
     h(
       "div",
@@ -55,8 +71,12 @@ function row(context, model) {
 
 function actions(context, { version, active, pinned }) {
   const path = (...rest) => context.path("models", version, ...rest);
-  const erase = async () => (await confirmed(`Delete version ${version}?`, "Its model cannot be brought back.", "Delete")) && remove(path());
+  const erase = async () =>
+    (await confirmed(`Delete version ${version}?`, "Its model cannot be brought back.", "Delete")) && remove(path());
   if (pinned) return action("Unpin", () => remove(context.path("pin")), `Version ${version} is no longer pinned.`);
   if (active) return action("Pin", () => post(path("pin")), `Version ${version} stays until you unpin it.`);
-  return [action("Use", () => post(path("activate")), `Version ${version} is now answering.`), action("Delete", erase, `Version ${version} was deleted.`)];
+  return [
+    action("Use", () => post(path("activate")), `Version ${version} is now answering.`),
+    action("Delete", erase, `Version ${version} was deleted.`),
+  ];
 }
