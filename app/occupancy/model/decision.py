@@ -99,11 +99,13 @@ class Decider:
     """gains: by space, the weight that labels give to the label-free odds.
 
     measured: the rooms of a home that have numeric sensors and no detector.
+    habitual: a whole home whose habits are known. It switches no lamp, so habit alone may answer for it.
     """
 
     lookout: Lookout
     gains: Values
     measured: Flags
+    habitual: Flags
 
     @property
     def wiring(self) -> Wiring:
@@ -120,9 +122,9 @@ class Decider:
         initial: Memory,
     ) -> Decision:
         settings, times = self.wiring.settings, rows.times[:, None]
-        # Habit alone puts no one in a home whose detectors have shown nobody for a day.
+        # Habit alone puts no one in a room when no detector has shown anyone for a day.
         deserted = sightings.heard.any(axis=1) & (rows.times - sightings.active.max(axis=1) > DAY) & ~phones.any_home
-        odds = self.odds(summary.astype(float), readout, np.where(deserted, -1.0, np.inf)[:, None])
+        odds = self.odds(summary.astype(float), readout, np.where(deserted[:, None] & ~self.habitual, -1.0, np.inf))
         active, detected = sightings.active, sightings.detected & ~phones.all_out[:, None]
         probability = np.maximum(expit(odds), settings.detector_trust * detected)
         on_above, off_below = self._thresholds(rows.times, times - active)

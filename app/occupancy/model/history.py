@@ -10,7 +10,7 @@ from occupancy.features.grid import LOOKBACK, TICK, covered, week_slots
 from occupancy.model.controls import Controls
 from occupancy.model.decision import Decider
 from occupancy.model.inputs import HomeReadings, Wiring
-from occupancy.model.layout import Flags
+from occupancy.model.layout import TOP, Flags
 from occupancy.model.model import Model
 from occupancy.model.room import Observation
 from occupancy.model.sightings import Lookout
@@ -37,8 +37,10 @@ class History:
         rooms = [model.rooms.get(key) for key in model.keys]
         gains = [room.calibration.gain if room and room.calibration else 1 for room in rooms]
         measured = [bool(room and room.named and not room.detected and len(rooms) > 1) for room in rooms]
+        knows_habits = model.layout.whole and model.window is not None and np.ptp(model.window) > LOOKBACK
+        habitual = [key == TOP and knows_habits for key in model.keys]
         self.lookout = Lookout(self.wiring)
-        self.decider = Decider(self.lookout, np.array(gains), np.array(measured))
+        self.decider = Decider(self.lookout, np.array(gains), np.array(measured), np.array(habitual))
         self.summariser = Summariser(model.layout)
         self.readings = {key: dict(readings.get(key, {})) for key in model.keys}
         self._alive: Series | None = None
