@@ -77,3 +77,10 @@ def test_error_codes_from_a_co2_sensor_are_passed_over(code):
     assert tracker.predict(END, {"co2": code}) == before
     tracker.add({"co2": Series.of([END], [code])})
     assert tracker.predict(END) == before
+
+
+def test_a_contact_that_changed_during_an_outage_was_not_just_used():
+    door = Series(MINUTES, 1.0 * (MINUTES % (7 * HOUR) < 2 * 60_000))
+    model, back = fitted({"cupboard": door}), END + 2 * HOUR
+    assert said(model, {"cupboard": door.merged(Series.of([END], [1]))}, END) == [True]
+    assert said(model, {"cupboard": door.merged(Series.of([back], [1]))}, back - 1, back) == [None, False]

@@ -1,5 +1,7 @@
 """The filter against the textbook recursions, on the full joint state."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -52,7 +54,7 @@ def test_without_detectors_no_probability_is_lost_or_made():
     np.testing.assert_allclose(moves.matrices.sum(axis=3), 1, atol=1e-4)
 
 
-@pytest.mark.parametrize("shape", [prolonged, pulses])
+@pytest.mark.parametrize("shape", [prolonged, partial(pulses, revivals=np.array([5 * MINUTE]))])
 @pytest.mark.parametrize("seed", range(5))
 def test_shaping_a_signal_does_not_look_ahead(shape, seed):
     rng = np.random.default_rng(seed)

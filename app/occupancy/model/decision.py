@@ -60,11 +60,12 @@ class Sequence:
         return self.carry(on, on | off, initial)
 
 
-class Phones(NamedTuple):
-    """(n,). While all are out, a detector may be seeing a pet."""
+class Outlook(NamedTuple):
+    """(n,). While all phones are out, a detector may be seeing a pet. revived: the feed has only just come back."""
 
     any_home: Flags
     all_out: Flags
+    revived: Flags
 
 
 class Readout(NamedTuple):
@@ -99,13 +100,13 @@ class Decider:
     """gains: by space, the weight that labels give to the label-free odds.
 
     measured: the rooms of a home that have numeric sensors and no detector.
-    habitual: a whole home whose habits are known. It switches no lamp, so habit alone may answer for it.
+    habits: by slot, the usual log-odds of a whole home. It switches no lamp, so it may rest on them after an outage.
     """
 
     lookout: Lookout
     gains: Values
     measured: Flags
-    habitual: Flags
+    habits: Values | None
 
     @property
     def wiring(self) -> Wiring:
@@ -115,7 +116,7 @@ class Decider:
         self,
         rows: Sequence,
         slots: Times,
-        phones: Phones,
+        outlook: Outlook,
         sightings: Sightings,
         summary: Floats,
         readout: Readout,
@@ -123,9 +124,12 @@ class Decider:
     ) -> Decision:
         settings, times = self.wiring.settings, rows.times[:, None]
         # Habit alone puts no one in a room when no detector has shown anyone for a day.
-        deserted = sightings.heard.any(axis=1) & (rows.times - sightings.active.max(axis=1) > DAY) & ~phones.any_home
-        odds = self.odds(summary.astype(float), readout, np.where(deserted[:, None] & ~self.habitual, -1.0, np.inf))
-        active, detected = sightings.active, sightings.detected & ~phones.all_out[:, None]
+        deserted = sightings.heard.any(axis=1) & (rows.times - sightings.active.max(axis=1) > DAY) & ~outlook.any_home
+        odds = self.odds(summary.astype(float), readout, np.where(deserted, -1.0, np.inf)[:, None])
+        if self.habits is not None and (unwatched := deserted & outlook.revived & ~outlook.all_out).any():
+            top = self.wiring.layout.keys.index(TOP)
+            odds[unwatched, top] = self.habits[slots[unwatched]] + readout.present[unwatched, top]
+        active, detected = sightings.active, sightings.detected & ~outlook.all_out[:, None]
         probability = np.maximum(expit(odds), settings.detector_trust * detected)
         on_above, off_below = self._thresholds(rows.times, times - active)
         may_start = ~self._restricted | (times - sightings.started <= settings.door_window * SECOND)

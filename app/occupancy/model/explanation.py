@@ -129,7 +129,7 @@ class _Moment:
             text = self._text(latest, detectors)
             if detectors.values[0, latest] == 1 and other is None and self.outcome.occupied[self.row, self.column]:
                 push = max(push, 3.0)
-            elif push > 0 and other is None and layout.whole:
+            elif self.outcome.occupied[self.row, self.column] and other is None and layout.whole:
                 text += ", and nobody has been seen to leave"
             said.append((layout.detectors[latest].sensor, push, text))
         if other is not None and push < 0:

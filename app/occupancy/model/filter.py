@@ -129,7 +129,10 @@ def both_in(beliefs: Floats, sets: Floats) -> Floats:
 def activities(calmer: Floats) -> Floats:
     """(..., places, 4): the chance of each liveliest activity, and of nobody, from `both_in` of `calmer_than`."""
     calmer = calmer.reshape(*calmer.shape[:-1], -1, ACTIVITIES)
-    return np.maximum(-np.diff(calmer, prepend=np.float32(1), append=np.float32(0)), 0)
+    chances = np.empty((*calmer.shape[:-1], ACTIVITIES + 1), dtype=np.float32)
+    chances[..., 0], chances[..., 1:] = 1, calmer
+    chances[..., :-1] -= calmer
+    return np.maximum(chances, 0, out=chances)
 
 
 def _beside_others(layout: Layout, belief: Floats, odds: Floats) -> Floats:

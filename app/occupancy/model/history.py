@@ -12,6 +12,7 @@ from occupancy.model.decision import Decider
 from occupancy.model.inputs import HomeReadings, Wiring
 from occupancy.model.layout import TOP, Flags
 from occupancy.model.model import Model
+from occupancy.model.odds import logit
 from occupancy.model.room import Observation
 from occupancy.model.sightings import Lookout
 from occupancy.model.signals import Signal, Signals
@@ -38,9 +39,9 @@ class History:
         gains = [room.calibration.gain if room and room.calibration else 1 for room in rooms]
         measured = [bool(room and room.named and not room.detected and len(rooms) > 1) for room in rooms]
         knows_habits = model.layout.whole and model.window is not None and np.ptp(model.window) > LOOKBACK
-        habitual = [key == TOP and knows_habits for key in model.keys]
+        habits = logit(model.forecasters[TOP].usual) if knows_habits else None
         self.lookout = Lookout(self.wiring)
-        self.decider = Decider(self.lookout, np.array(gains), np.array(measured), np.array(habitual))
+        self.decider = Decider(self.lookout, np.array(gains), np.array(measured), habits)
         self.summariser = Summariser(model.layout)
         self.readings = {key: dict(readings.get(key, {})) for key in model.keys}
         self._alive: Series | None = None
@@ -82,7 +83,7 @@ class History:
         if self._signals is None:
             for row, channel in enumerate(self.wiring.channels):
                 if row not in self._rows:
-                    self._rows[row] = self.wiring.signal(row, self.cleaned(channel))
+                    self._rows[row] = self.wiring.signal(row, self.cleaned(channel), self.alive)
             self._signals = Signals.of([*(self._rows[row] for row in range(len(self._rows))), Signal.of(self.alive)])
         return self._signals
 

@@ -39,7 +39,7 @@ def learn_movement(model: Model, spaces: Mapping[str, TrainingData], progress: C
     evidence = gather(history, steps, observe_ticks(history, start, end))
     for key, own in taught.items():
         inside = (own.times > start) & (own.times <= end)
-        odds = model.settings.label_odds * (2 * own.occupied - 1) * own.weights
+        odds = model.settings.label_odds * (2 * own.occupied - 1) * np.sqrt(own.weights)
         add_statements(evidence, history, key, steps.last_at(own.times[inside]), odds[inside])
 
     wanted = steps.alive & np.all([data.allows(steps.times) for data in spaces.values()], axis=0)

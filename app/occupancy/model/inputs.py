@@ -96,8 +96,8 @@ class Wiring:
         """(detectors,) those that may turn a room on."""
         return np.array([self.role(channel) is not SensorRole.HOLD for channel in self.layout.detectors], dtype=bool)
 
-    def signal(self, row: int, series: Series) -> Signal:
-        """series: that channel's, cleaned."""
+    def signal(self, row: int, series: Series, alive: Series) -> Signal:
+        """series: that channel's, cleaned. alive: the feed's."""
         channel, role = self.channels[row], self.role(self.channels[row])
         if not channel.binary:
             series = Series(series.times, np.sign(np.maximum(series.values, 0)))
@@ -105,7 +105,10 @@ class Wiring:
             return Signal.of(series.known() if channel.kind is Kind.DOOR else series)
         if role is SensorRole.MASK:
             return Signal.of(NO_READINGS)
-        series = (pulses if channel.kind in CONTACTS else prolonged)(series, self._debounce(channel))
+        if channel.kind in CONTACTS:
+            series = pulses(series, self._debounce(channel), alive.times[2::2])
+        else:
+            series = prolonged(_seen_to_come_on(series) if self.sticky[row] else series, self._debounce(channel))
         return Signal.of(_first_of_each(series) if role is SensorRole.START else series)
 
     def detectors(self, snapshot: Snapshot) -> Snapshot:
@@ -126,3 +129,9 @@ def _first_of_each(series: Series) -> Series:
     signal = Signal.of(series)
     repeated = (signal.values == 1) & (signal.times - signal.fell < _FRESH_START)
     return Series(signal.times, np.where(repeated, 0, signal.values)).take(slice(1, None))
+
+
+def _seen_to_come_on(series: Series) -> Series:
+    """Of a detector that sticks, an "on" that it was simply found in says nothing."""
+    found_on = (series.values == 1) & np.isnan(np.append(np.nan, series.values[:-1]))
+    return Series(series.times, np.where(found_on, np.nan, series.values))

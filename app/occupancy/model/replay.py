@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from occupancy.features.grid import TICK, utc_offset
-from occupancy.model.decision import Decision, Memory, Phones, Readout, Sequence
+from occupancy.model.decision import Decision, Memory, Outlook, Readout, Sequence
 from occupancy.model.emission import emission
 from occupancy.model.evidence import gather, observe_ticks, override_starts
 from occupancy.model.filter import Filter, initial_belief, side_by_side
@@ -169,9 +169,10 @@ def decide(history: History, filtered: Filtered, memory: Memory, observed: Mappi
         _fill(readout, history, key, observation, slice(filtered.sequence.chain, None), slice(None))
     slots, out = filtered.steps.slots[filtered.rows], filtered.steps.out[filtered.rows]
     sightings = Sightings._make(column[filtered.rows] for column in filtered.steps.sightings)
-    phones = Phones(filtered.steps.home[filtered.rows].sum(axis=1) > 0, out.all(axis=1) & (out.shape[1] > 0))
+    home, revived = filtered.steps.home[filtered.rows], filtered.steps.revived[filtered.rows]
+    outlook = Outlook(home.sum(axis=1) > 0, out.all(axis=1) & (out.shape[1] > 0), revived)
     return history.decider.decide(
-        filtered.sequence, slots, phones, sightings, filtered.summary, Readout(*readout), memory
+        filtered.sequence, slots, outlook, sightings, filtered.summary, Readout(*readout), memory
     )
 
 

@@ -89,9 +89,10 @@ def prolonged(series: Series, hold: int) -> Series:
     return Series(times, series.values).take(times < np.append(series.times[1:], times[-1:] + 1)).changes()
 
 
-def pulses(series: Series, hold: int) -> Series:
-    """On for `hold` after each change between on and off."""
+def pulses(series: Series, hold: int, revivals: Times) -> Series:
+    """On for `hold` after each change between on and off. One that a feed brings as it revives happened earlier."""
     changed = series.times[1:][np.abs(np.diff(series.values)) == 1]
+    changed = changed[revivals.searchsorted(changed, side="right") == revivals.searchsorted(changed - hold)]
     times = np.union1d(series.times, changed + hold)
     known = np.isfinite(series.values[series.times.searchsorted(times, side="right") - 1])
     recent = changed.searchsorted(times, side="right") > changed.searchsorted(times - hold, side="right")

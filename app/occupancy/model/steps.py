@@ -44,6 +44,7 @@ class Steps:
     slots: Times
     sightings: Sightings
     alive: Flags
+    revived: Flags
     silent: Floats
     states: NDArray[np.int8]
     lasting: NDArray[np.float16]
@@ -115,6 +116,7 @@ def _read(
     home, out = _phones(wiring, snapshot.rows(wiring.sections[2]), now, times)
     return lookout(now, times)._asdict() | {
         "alive": alive,
+        "revived": times - snapshot.since[:, -1] < settings.silence_patience * SECOND,
         "silent": _discounted(start, end, quiet_since, settings.silence_patience * SECOND),
         "states": np.where(before.values == 0, off, np.where(before.values == 1, ON, UNKNOWN)).astype(np.int8),
         "lasting": (lasting * (before.values == 1)).astype(np.float16),

@@ -19,7 +19,8 @@ from occupancy.model.room_training import Rows, named_by_labels
 from occupancy.model.vectors import vector_features
 from occupancy.readings import Times, Values
 
-_BESIDE_DETECTORS = 0.4  # there, labels have already taught the filter
+# Beside detectors, labels have already taught the filter. They add little more, however many there are.
+_BESIDE_DETECTORS, _A_ROUND = 0.3, 10
 
 
 def teach(model: Model, spaces: Mapping[str, TrainingData], rows: Mapping[str, Rows]) -> Model:
@@ -47,9 +48,10 @@ def teach(model: Model, spaces: Mapping[str, TrainingData], rows: Mapping[str, R
 
 
 def _calibrated(room: Room, rows: Rows, odds: Values, features: Values, slots: Times, taught: Examples) -> Room:
-    calibration = calibrate(room.states, odds, features, slots, taught, _BESIDE_DETECTORS if room.detected else 1)
     if room.detected:
-        return replace(room, calibration=calibration)
+        spread = _BESIDE_DETECTORS * min(_A_ROUND / taught.weights.sum(), 1) ** 0.5
+        return replace(room, calibration=calibrate(room.states, odds, features, slots, taught, spread))
+    calibration = calibrate(room.states, odds, features, slots, taught, 1)
     shares = room.states.shares(rows.features)
     usual = calibration.gain * room.with_prior(room.odds(shares), rows.slots) + calibration.offset(
         rows.features, shares, rows.slots

@@ -61,7 +61,9 @@ def overwritten(series: Series, spells: Spells, value: float) -> Series:
     """With `value` during the spells."""
     if not len(spells.starts):
         return series
-    times = np.unique(np.concatenate([series.times, spells.starts, spells.ends[spells.ends < LATEST]]))
+    # Each part is in order already, which a stable sort is quick to use and `np.unique` is not.
+    times = np.sort(np.concatenate([series.times, spells.starts, spells.ends[spells.ends < LATEST]]), kind="stable")
+    times = times[np.append(True, times[1:] != times[:-1])]
     return Series(times, np.where(spells.cover(times) > 0, value, held(series, times)), series.units)
 
 
