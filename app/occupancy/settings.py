@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, IPvAnyAddress, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from occupancy.defaults import TRAINING_DAYS
 from occupancy.locations import default_data_dir
 
 
@@ -23,7 +24,7 @@ class Settings(BaseSettings):
     worker_timeout_seconds: int = Field(
         default=60, ge=3, description="A worker that is silent for this long counts as frozen, and loses its job."
     )
-    training_days: int = Field(default=90, ge=1)
+    training_days: int = Field(default=TRAINING_DAYS, ge=1)
     retrain_days: float = Field(
         default=7,
         ge=0,

@@ -10,7 +10,7 @@ from occupancy.api.dependencies import query_parameters
 from occupancy.api.problems import describe_invalid
 from occupancy.errors import InvalidInputError
 from occupancy.formats import ReadOptions
-from occupancy.spaces.fields import space_name, timezone_name
+from occupancy.readings.names import space_name, timezone_name
 
 _SPACE_IN_JSON = re.compile(rb'"space"\s*:\s*"')
 _TEXT = {"type": "string"}

@@ -12,8 +12,8 @@ from occupancy.access.roles import Role
 from occupancy.api.problems import UNKNOWN_NAME
 from occupancy.errors import InvalidInputError
 from occupancy.formats import read_time
+from occupancy.readings.names import space_name
 from occupancy.readings.times import EARLIEST, LATEST
-from occupancy.spaces.fields import space_name
 from occupancy.spaces.service import Service
 
 MAX_ID = 2**31 - 1

@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from occupancy.api.dependencies import TheService
 from occupancy.api.event_stream import Events, EventStream, stream_events
-from occupancy.spaces.fields import space_name
+from occupancy.readings.names import space_name
 from occupancy.spaces.inference.changes import Batch, Changes
 
 _KEY_CHECK_SECONDS = 2

@@ -13,8 +13,9 @@ from occupancy.api.bodies import UPLOAD_BODY, StoreQuery
 from occupancy.api.dependencies import MAX_ID, TheService, needs
 from occupancy.api.receiving import received
 from occupancy.errors import InvalidInputError
+from occupancy.readings.names import space_name
 from occupancy.spaces import jobs
-from occupancy.spaces.fields import View, space_name
+from occupancy.spaces.fields import View
 from occupancy.spaces.ingest import uploads
 from occupancy.spaces.ingest.report import UploadReport
 from occupancy.spaces.ingest.uploads import FitJob, FitOptions

@@ -14,8 +14,9 @@ from occupancy.errors import InvalidInputError, TooLargeError
 from occupancy.formats import read_time
 from occupancy.readings import Labels, now
 from occupancy.readings.labels import DATE_ALONE
+from occupancy.readings.names import timezone_name
 from occupancy.spaces import label_views, teaching
-from occupancy.spaces.fields import Timestamp, View, timezone_name
+from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.label_views import AllLabels, LabelView
 from occupancy.spaces.service import Service
 from occupancy.spaces.teaching import Removal

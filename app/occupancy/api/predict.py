@@ -23,7 +23,7 @@ from occupancy.api.receiving import received
 from occupancy.errors import InvalidInputError
 from occupancy.formats import read_time, read_value
 from occupancy.readings import sensor_name
-from occupancy.spaces.fields import space_name
+from occupancy.readings.names import space_name
 from occupancy.spaces.inference import forecasts
 from occupancy.spaces.inference.batch import PIECE_ROWS, predict_upload
 from occupancy.spaces.inference.predictions import Question, predict_from_memory, predict_one

@@ -8,11 +8,12 @@ from pydantic import AfterValidator, BaseModel, Field
 from occupancy.access.roles import Role
 from occupancy.api.dependencies import SPACE_PATH, Id, PathSpace, TheService, needs
 from occupancy.model.controls import Preference, SensorRole
+from occupancy.readings.names import space_name, timezone_name
 from occupancy.sensors.kinds import Kind
 from occupancy.spaces import catalog, editing, sensors
 from occupancy.spaces.catalog import SensorView, SpaceView
 from occupancy.spaces.editing import MAX_HOLD_SECONDS, MAX_RETENTION_DAYS, ExclusionView, Note
-from occupancy.spaces.fields import View, space_name, timezone_name
+from occupancy.spaces.fields import View
 
 router = APIRouter(tags=["Spaces"])
 

@@ -7,7 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from occupancy.readings.series import Times, Values
+from occupancy.readings.times import DAY
 
+MAX_LABEL_DAYS = 300  # under a year, so that a mistyped one is caught
+TOO_LONG = f"lasts over {MAX_LABEL_DAYS} days"
 # As a label's time, it could mean that day or its first moment.
 DATE_ALONE = re.compile(r"\d+[-./]\d+[-./]\d+|\d{8}|(?=.*[a-z]{3})(?!.*(:|\d ?[ap]\.?m\b)).*", re.IGNORECASE)
 
@@ -41,6 +44,10 @@ class Labels:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    @property
+    def too_long(self) -> NDArray[np.bool_]:
+        return self.ends - self.starts > MAX_LABEL_DAYS * DAY
 
     def take(self, rows: NDArray[np.bool_]) -> "Labels":
         return Labels(self.starts[rows], self.ends[rows], self.occupied[rows], self.counts[rows])

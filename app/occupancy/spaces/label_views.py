@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 from sqlalchemy import Connection
 
+from occupancy.preparation.columns import LABEL, labels_from
 from occupancy.readings import HOUR, Labels, Series, now
 from occupancy.spaces.fields import Timestamp, View
-from occupancy.spaces.ingest.report import LABEL
 from occupancy.spaces.service import Service
-from occupancy.spaces.training.dataset import labels_from
 from occupancy.store import labels as stored
 from occupancy.store.homes import load_home, top_of
 from occupancy.store.labels import Label, Source

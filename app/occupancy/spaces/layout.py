@@ -3,11 +3,11 @@
 from sqlalchemy import Connection
 
 from occupancy.errors import InvalidInputError, TooLargeError
+from occupancy.preparation.rooms import MAX_HOME_SPACES
 from occupancy.store.homes import Home, load_home, lock_in_home, lock_layout
 from occupancy.store.spaces import Space, delete_space, find_space, get_space, lock_space, update_space
 
 MAX_LEVELS = 4
-MAX_HOME_SPACES = 50
 
 _TRAINING_SETTINGS = ("features", "max_components", "seed")
 _RAW_IS_ALONE = "A space with raw features is modelled alone, so it cannot be part of a home."

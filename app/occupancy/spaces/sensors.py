@@ -9,13 +9,14 @@ import numpy as np
 from sqlalchemy import Connection
 
 from occupancy.errors import ConflictError, InvalidInputError, NotFoundError
+from occupancy.preparation.columns import LABEL, PREDICTION
 from occupancy.readings import Series, Vectors, sensor_name
 from occupancy.readings.names import MAX_NAME_LENGTH
 from occupancy.readings.times import EARLIEST
 from occupancy.readings.units import conversion, in_unit, standard_unit
 from occupancy.sensors.faults import HABIT_PERIOD
 from occupancy.sensors.kinds import Kind
-from occupancy.spaces.ingest.report import LABEL, PREDICTION, kind_of
+from occupancy.spaces.ingest.report import kind_of
 from occupancy.spaces.service import Service
 from occupancy.store.erasing import delete_sensor, delete_vectors
 from occupancy.store.readings import add_readings, load_readings

@@ -12,6 +12,7 @@ from occupancy import model
 from occupancy.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
 from occupancy.formats import Skip, Upload
 from occupancy.readings import DAY, Labels, iso_time
+from occupancy.readings.labels import TOO_LONG
 from occupancy.spaces.fields import View
 from occupancy.spaces.inference.served import ServedModel, known_to
 from occupancy.spaces.label_views import TOO_FAR, LabelView, far_from_readings, view_labels
@@ -21,10 +22,7 @@ from occupancy.store import labels as stored
 from occupancy.store.labels import Source
 from occupancy.store.spaces import Space
 
-MAX_LABEL_DAYS = 300  # under a year, so that a mistyped one is caught
 MAX_LABELS = 200_000  # above one a minute for a whole training window
-
-_TOO_LONG = f"lasts over {MAX_LABEL_DAYS} days"
 
 
 class Removal(View):
@@ -34,8 +32,8 @@ class Removal(View):
 
 def add_labels(service: Service, name: str, labels: Labels) -> list[LabelView]:
     """All are stored, or none. They teach at the next training."""
-    if (long := _too_long(labels)).any():
-        raise InvalidInputError(f"The label from {_first_start(labels, long)} {_TOO_LONG}. Check its years.")
+    if (long := labels.too_long).any():
+        raise InvalidInputError(f"The label from {_first_start(labels, long)} {TOO_LONG}. Check its years.")
     with service.changing(name) as (connection, space):
         if (far := far_from_readings(connection, space, labels)).any():
             raise InvalidInputError(
@@ -51,10 +49,10 @@ def store_sheet(connection: Connection, space: Space, upload: Upload) -> Upload:
     As in any upload, a bad row is skipped. A label with no readings near it is kept, since they may come next.
     """
     labels, skipped, notes = upload.labels, upload.skipped, upload.notes
-    if (long := _too_long(labels)).any():
+    if (long := labels.too_long).any():
         if long.all() and not upload.readings:
-            raise InvalidInputError(f"Every label {_TOO_LONG}. Check the years.")
-        skipped = [*skipped, Skip(f"the label {_TOO_LONG}", int(long.sum()), f"from {_first_start(labels, long)}")]
+            raise InvalidInputError(f"Every label {TOO_LONG}. Check the years.")
+        skipped = [*skipped, Skip(f"the label {TOO_LONG}", int(long.sum()), f"from {_first_start(labels, long)}")]
         labels = labels.take(~long)
     store_labels(connection, space, labels, "upload")
     if (far := far_from_readings(connection, space, labels)).any():
@@ -117,10 +115,6 @@ def store_labels(
             "or upload the truth as a column beside the readings, with label=COLUMN."
         )
     return added
-
-
-def _too_long(labels: Labels) -> NDArray[np.bool_]:
-    return labels.ends - labels.starts > MAX_LABEL_DAYS * DAY
 
 
 def _first_start(labels: Labels, rows: NDArray[np.bool_]) -> str:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from occupancy.hubs.connection import HEARTBEAT_SECONDS
+from occupancy.preparation.columns import LABEL, PREDICTION
 from occupancy.sensors.kinds import Kind
 from occupancy.spaces import catalog
 from occupancy.spaces.catalog import SensorView
-from occupancy.spaces.ingest.report import LABEL, PREDICTION
 from occupancy.spaces.linking.identities import earlier_spaces
 from occupancy.spaces.linking.latest import sensor_renames
 from occupancy.spaces.linking.names import slug

@@ -13,7 +13,8 @@ from occupancy.hubs.configured import configured_links, refuse_if_configured
 from occupancy.hubs.mqtt import DEFAULT_TOPICS
 from occupancy.hubs.mqtt.broker import open_client
 from occupancy.hubs.mqtt.messages import Format
-from occupancy.spaces.fields import View, space_name
+from occupancy.readings.names import space_name
+from occupancy.spaces.fields import View
 from occupancy.spaces.linking.links import load_links, store_link
 from occupancy.spaces.linking.topics import follow_topics
 from occupancy.spaces.service import Service

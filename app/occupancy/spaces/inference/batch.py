@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from occupancy.errors import InvalidInputError
 from occupancy.formats import NO_TIME, Body, ReadOptions, Upload, read_upload
 from occupancy.model import Predictions, predict_vectors
+from occupancy.preparation.rooms import readings_by_space
 from occupancy.readings import Readings, Times, iso_times, merge_readings
 from occupancy.spaces.inference.feeds import Feeds
 from occupancy.spaces.inference.predictions import NO_MODEL, Row, misnamed, no_answer
-from occupancy.spaces.ingest.rooms import readings_by_space
 from occupancy.spaces.ingest.uploads import under_present_names
 from occupancy.spaces.service import Service
 
@@ -94,7 +94,7 @@ def predict_upload(
     else:
         with service.database.read() as connection:
             readings = served.history_for(connection, times[timed])
-        for room, sent in readings_by_space(layout, name, upload).items():
+        for room, sent in readings_by_space(layout.spaces, name, upload).items():
             if room not in layout.spaces:
                 raise InvalidInputError(f"The home {layout.top.name!r} has no room {room!r}.")
             own, key = served.feeds[room], served.key(room)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from occupancy.preparation.columns import fed_sensors
 from occupancy.readings import Readings, Vectors
 from occupancy.readings.units import conversion, in_unit
-from occupancy.spaces.training.basis import fed_sensors
 from occupancy.store.sensors import Sensor
 from occupancy.store.spaces import Space
 

@@ -11,13 +11,14 @@ from sqlalchemy import Connection
 from occupancy.errors import NotEnoughDataError
 from occupancy.model import LOOKBACK, HomeReadings, Model, Predictions, TrainingData, predict, prior_model
 from occupancy.model.controls import Controls
+from occupancy.preparation.columns import input_sensors
 from occupancy.readings import DAY, HOUR, Readings, Series, Times
 from occupancy.readings.times import EARLIEST
 from occupancy.sensors.kinds import Kind
 from occupancy.spaces.control.loading import load_controls
 from occupancy.spaces.inference.feeds import Feeds
 from occupancy.spaces.inference.trained import Trained
-from occupancy.spaces.training.basis import HomeSensors, input_sensors, key_of, load_home_sensors, parent_key
+from occupancy.spaces.training.basis import HomeSensors, key_of, load_home_sensors, parent_key
 from occupancy.spaces.training.dataset import training_options
 from occupancy.store.homes import Home, load_home
 from occupancy.store.readings import load_periods

@@ -10,13 +10,14 @@ import numpy as np
 
 from occupancy.errors import NotFoundError, OccupancyError, UnavailableError
 from occupancy.formats import Body, ReadOptions, Upload, read_upload
+from occupancy.preparation.columns import LABEL
 from occupancy.readings import MINUTE, Readings, Series, now
 from occupancy.readings.times import MAX_TIME_AHEAD
 from occupancy.sensors.kinds import HEARTBEAT
 from occupancy.spaces.inference.early import CLOCK_SKEW
 from occupancy.spaces.inference.live_home import LiveHome, LiveSpace
 from occupancy.spaces.ingest.groups import Group
-from occupancy.spaces.ingest.report import LABEL, UploadReport, report_upload
+from occupancy.spaces.ingest.report import UploadReport, report_upload
 from occupancy.spaces.ingest.rooms import store_by_room
 from occupancy.spaces.ingest.uploads import store_upload, under_present_names
 from occupancy.spaces.service import Service

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pydantic import Field
 
 from occupancy.formats import Upload
+from occupancy.preparation.columns import LABEL, PREDICTION
 from occupancy.readings import DAY, Readings, Series
 from occupancy.sensors.classify import may_be_truth, names_truth
 from occupancy.sensors.kinds import Kind
@@ -16,8 +17,6 @@ from occupancy.store.readings import Added
 from occupancy.store.sensors import Sensor
 from occupancy.store.spaces import Space
 
-# Device classes of columns that are stored but are never features.
-LABEL, PREDICTION = "label", "prediction"
 _MOST_JUDGED = 2_000_000  # readings, since judging holds several copies of them all
 _NOTHING = Series.of((), ())
 

@@ -7,9 +7,10 @@ from sqlalchemy import Connection
 
 from occupancy.errors import InvalidInputError, TooLargeError
 from occupancy.formats import MAX_SENSORS, Body, ReadOptions, Skip, Upload, read_upload
+from occupancy.preparation.columns import LABEL
 from occupancy.readings import Series, iso_time, now, sensor_name
 from occupancy.readings.times import LATEST, MAX_TIME_AHEAD
-from occupancy.spaces.ingest.report import LABEL, UploadReport, judge_upload, notes_on_truth, report_upload
+from occupancy.spaces.ingest.report import UploadReport, judge_upload, notes_on_truth, report_upload
 from occupancy.spaces.ingest.rooms import store_by_room
 from occupancy.spaces.ingest.undoing import SETTINGS, Receipt, undo
 from occupancy.spaces.jobs import JobView, queue_training

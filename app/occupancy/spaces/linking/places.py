@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from occupancy.errors import InvalidInputError, NotFoundError, TooLargeError
+from occupancy.readings.names import space_name, timezone_name
 from occupancy.spaces.editing import change_space
-from occupancy.spaces.fields import space_name, timezone_name
 from occupancy.spaces.jobs import queue_training
 from occupancy.spaces.linking.links import Linked, link_to, load_links
 from occupancy.spaces.linking.names import sensor_of

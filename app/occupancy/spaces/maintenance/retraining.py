@@ -6,13 +6,14 @@ from itertools import takewhile
 from sqlalchemy import Connection
 
 from occupancy.model import novelty
+from occupancy.preparation.columns import input_sensors
 from occupancy.readings import DAY, HOUR, MINUTE
 from occupancy.readings.times import EARLIEST
 from occupancy.sensors.kinds import Kind
 from occupancy.spaces.inference.served import ServedModel, known_to
 from occupancy.spaces.inference.trained import Trained
 from occupancy.spaces.maintenance.health import Condition
-from occupancy.spaces.training.basis import Basis, HomeSensors, input_sensors, lasting_name
+from occupancy.spaces.training.basis import Basis, HomeSensors, lasting_name
 from occupancy.store.homes import Home
 from occupancy.store.jobs import UNFINISHED, Job, list_jobs
 from occupancy.store.spaces import Space

@@ -8,13 +8,14 @@ from pydantic import Field
 from sqlalchemy import Connection
 
 from occupancy.model import LOOKBACK, Predictions
+from occupancy.preparation.columns import LABEL, input_sensors, labels_from
 from occupancy.readings import DAY, SECOND, Series, Times, Values, now
 from occupancy.readings.times import EARLIEST, LATEST
 from occupancy.readings.units import in_unit
 from occupancy.sensors.steps import spells_on
 from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.inference.served import ServedModel
-from occupancy.spaces.ingest.report import LABEL, verdict_of
+from occupancy.spaces.ingest.report import verdict_of
 from occupancy.spaces.review.detectors import MOTION, motion_timeout
 from occupancy.spaces.review.reduction import (
     Grid,
@@ -26,8 +27,7 @@ from occupancy.spaces.review.reduction import (
     with_gaps,
 )
 from occupancy.spaces.service import Service
-from occupancy.spaces.training.basis import input_sensors, load_home_sensors
-from occupancy.spaces.training.dataset import labels_from
+from occupancy.spaces.training.basis import load_home_sensors
 from occupancy.store.homes import Home, load_home
 from occupancy.store.labels import load_labels
 from occupancy.store.readings import load_readings

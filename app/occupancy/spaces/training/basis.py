@@ -8,9 +8,9 @@ import orjson
 from sqlalchemy import Connection
 
 from occupancy.model import TOP
+from occupancy.preparation.columns import LABEL, input_sensors
 from occupancy.readings import Series, now
-from occupancy.sensors.kinds import HEARTBEAT
-from occupancy.spaces.ingest.report import LABEL, PREDICTION, kind_of
+from occupancy.spaces.ingest.report import kind_of
 from occupancy.store.homes import Home, load_home
 from occupancy.store.labels import list_exclusions, list_labels, ready
 from occupancy.store.sensors import Sensor, load_sensors
@@ -97,16 +97,6 @@ class Basis:
 
 def load_home_sensors(connection: Connection, home: Home) -> HomeSensors:
     return {name: load_sensors(connection, space.id) for name, space in home.spaces.items()}
-
-
-def fed_sensors(sensors: dict[str, Sensor]) -> dict[str, Sensor]:
-    """Those whose readings a model is given."""
-    return {name: s for name, s in sensors.items() if not s.excluded and s.device_class not in (LABEL, PREDICTION)}
-
-
-def input_sensors(sensors: dict[str, Sensor]) -> dict[str, Sensor]:
-    """Those that a model may learn from."""
-    return {name: sensor for name, sensor in fed_sensors(sensors).items() if sensor.name != HEARTBEAT}
 
 
 def key_of(home: Home, name: str) -> str:

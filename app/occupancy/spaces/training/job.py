@@ -10,16 +10,17 @@ from sqlalchemy import Connection
 
 from occupancy.errors import InvalidInputError, NotEnoughDataError, NotFoundError
 from occupancy.model import TOP, Model, train
+from occupancy.preparation.columns import input_sensors
+from occupancy.preparation.screening import Screening, screen
 from occupancy.readings import now
 from occupancy.sensors.daily_activity import days_in_use
 from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.inference.trained import Trained
 from occupancy.spaces.service import Service
-from occupancy.spaces.training.basis import Basis, input_sensors, load_home_sensors, parent_key
+from occupancy.spaces.training.basis import Basis, key_of, load_home_sensors, parent_key
 from occupancy.spaces.training.contradictions import Contradiction
-from occupancy.spaces.training.dataset import Dataset, by_key, load_datasets, training_options
+from occupancy.spaces.training.dataset import Dataset, load_datasets, training_options
 from occupancy.spaces.training.promotion import Incumbent, Verdict, judge
-from occupancy.spaces.training.screening import Screening, screen
 from occupancy.spaces.training.trial import Trial
 from occupancy.store.homes import Home, load_home
 from occupancy.store.jobs import Job, end_job, get_job, update_job
@@ -85,9 +86,14 @@ def _train_on(service: Service, job: Job, days: int | None) -> _Candidate:
         sensors = load_home_sensors(connection, home)
         datasets = load_datasets(connection, home, sensors, days)
         basis, active = Basis.of(connection, home, sensors), Incumbent.load(connection, home, sensors)
-    screenings = {name: screen(dataset, basis, home.spaces.keys() - {name}) for name, dataset in datasets.items()}
     options, units = training_options(top), datasets[top.name].units
-    model = train(by_key(home, datasets), options, _reporter(service, job))
+    screenings = {
+        name: screen(dataset.data, options.timezone, home.spaces.keys() - {name}, basis.first, basis.newest)
+        for name, dataset in datasets.items()
+    }
+    model = train(
+        {key_of(home, name): found.data for name, found in screenings.items()}, options, _reporter(service, job)
+    )
     summary = _summary(home, model, datasets, screenings) | {"basis": asdict(basis)}
     trained = Trained.of(top.last_version + 1, model, units, summary["rooms"])
     trial = Trial(service, ServedModel.of(home, sensors, trained), basis, datasets)

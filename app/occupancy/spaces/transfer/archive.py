@@ -15,14 +15,13 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints, model_
 from occupancy.formats import MAX_SENSORS
 from occupancy.model import TOP
 from occupancy.model.controls import Preference, SensorRole
+from occupancy.preparation.rooms import MAX_HOME_SPACES
 from occupancy.readings import sensor_name
-from occupancy.readings.names import MAX_NAME_LENGTH
+from occupancy.readings.names import MAX_NAME_LENGTH, timezone_name
 from occupancy.sensors.kinds import Kind
 from occupancy.spaces.editing import MAX_EXCLUSIONS, MAX_HOLD_SECONDS, MAX_RETENTION_DAYS, Note
-from occupancy.spaces.fields import timezone_name
 from occupancy.spaces.ingest.report import UploadReport
 from occupancy.spaces.jobs import FlagView
-from occupancy.spaces.layout import MAX_HOME_SPACES
 from occupancy.spaces.teaching import MAX_LABELS
 from occupancy.spaces.training.basis import Basis
 from occupancy.spaces.training.contradictions import Contradiction

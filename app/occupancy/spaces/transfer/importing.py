@@ -19,8 +19,8 @@ from occupancy.formats import Body, Budget
 from occupancy.formats.json_text import memory_for
 from occupancy.model import Model, Tracker
 from occupancy.readings import Series, Vectors
+from occupancy.readings.names import space_name
 from occupancy.readings.series import merge_units
-from occupancy.spaces.fields import space_name
 from occupancy.spaces.layout import place
 from occupancy.spaces.service import Service
 from occupancy.spaces.transfer import archive
