@@ -1,6 +1,7 @@
 """Give each followed area, floor and home of Home Assistant a space, and note how much of its history is stored."""
 
 import itertools
+import threading
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from occupancy.store.spaces import get_space
 # The sources of the feeds that are not areas. No area's id has a colon.
 HOME, FLOOR = "home:", "floor:"
 _HUB = Hub.HOME_ASSISTANT
+_choosing = threading.Lock()  # a choice takes several transactions, and the link makes choices too
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,35 +48,17 @@ def follow_places(
 ) -> None:
     """Replaces the whole choice. A place that is left off keeps its space.
 
-    unless_changed: what the choice was worked out from. Nothing is done if the user has changed that meanwhile.
+    unless_changed: what the choice was worked out from. It is dropped if the user has changed that meanwhile.
     """
-    linked = link_to(_HUB, load_links(service))
-    if unless_changed and (unless_changed.link.options, unless_changed.feeds) != (linked.link.options, linked.feeds):
-        return
-    before = {feed.source: feed for feed in linked.feeds}
-    names = _space_names(places, before)
-    our_parents = {feed.space for feed in before.values() if not is_area(feed.source)}
-    # The home is laid out before any feed starts, so that no room is trained on its own first.
-    # Rooms go first, and make their parents, so that no hub sees an empty floor and takes it for a room.
-    moved = []
-    for place in sorted(places, key=lambda place: (not is_area(place.source), place.source == HOME)):
-        feed, parent = before.get(place.source), place.options.get("parent")
-        if feed is None or feed.options.get("parent") != parent:
-            _place_space(service, names[place.source], names[parent] if parent else None, our_parents, timezone)
-            moved += [feed.space] if feed and feed.synced else []
-    with service.database.write() as connection:
-        lock_layout(connection, changing=True)  # it locks spaces of many homes, in no home's order
-        link = links.get_link(connection, _HUB, lock=True)
-        feeds = {feed.source: feed for feed in links.list_feeds(connection, _HUB, lock=True)}
-        for place in places:
-            if (feed := feeds.pop(place.source, None)) is None:
-                space = get_space(connection, names[place.source])
-                links.add_feed(connection, _HUB, space.id, place.source, place.options | {"ids": {}})
-            elif (options := place.options | {"ids": feed.options.get("ids", {})}) != feed.options:
-                links.update_feed(connection, feed.id, options=options, ready=False)
-        for feed in feeds.values():
-            links.delete_feed(connection, feed.id)
-        links.set_link_options(connection, _HUB, link.options | link_options)
+    with _choosing:
+        linked = link_to(_HUB, load_links(service))
+        if _differs(unless_changed, linked):
+            return
+        before = {feed.source: feed for feed in linked.feeds}
+        names = _space_names(places, before)
+        # The home is laid out before any feed starts, so that no room is trained on its own first.
+        moved = _lay_out(service, places, names, before, timezone)
+        _replace_feeds(service, places, names, link_options, unless_changed)
     for name in moved:  # a model is a whole home's
         with suppress(NotFoundError), service.changing(name) as (connection, space):
             queue_training(service, connection, space, "upload")
@@ -99,6 +83,44 @@ def mark_synced(service: Service, feed: Feed, entities: list[str], until: int) -
         job = queue_training(service, connection, space, "upload").id if entities else None
         links.update_feed(connection, feed.id, synced=synced, ready=True, job=job)
     return synced
+
+
+def _differs(expected: Linked | None, found: Linked) -> bool:
+    return expected is not None and (expected.link.options, expected.feeds) != (found.link.options, found.feeds)
+
+
+def _lay_out(
+    service: Service, places: list[Place], names: dict[str, str], feeds: dict[str, Feed], timezone: str
+) -> list[str]:
+    """Returns the spaces with readings that were moved."""
+    our_parents, moved = {feed.space for feed in feeds.values() if not is_area(feed.source)}, []
+    # Rooms go first, and make their parents, so that no hub sees an empty floor and takes it for a room.
+    for place in sorted(places, key=lambda place: (not is_area(place.source), place.source == HOME)):
+        feed, parent = feeds.get(place.source), place.options.get("parent")
+        if feed is None or feed.options.get("parent") != parent:
+            _place_space(service, names[place.source], names[parent] if parent else None, our_parents, timezone)
+            moved += [feed.space] if feed and feed.synced else []
+    return moved
+
+
+def _replace_feeds(
+    service: Service, places: list[Place], names: dict[str, str], link_options: dict[str, Any], expected: Linked | None
+) -> None:
+    with service.database.write() as connection:
+        lock_layout(connection, changing=True)  # it locks spaces of many homes, in no home's order
+        linked = Linked(links.get_link(connection, _HUB, lock=True), links.list_feeds(connection, _HUB, lock=True))
+        if _differs(expected, linked):  # through another process
+            return
+        feeds = {feed.source: feed for feed in linked.feeds}
+        for place in places:
+            if (feed := feeds.pop(place.source, None)) is None:
+                space = get_space(connection, names[place.source])
+                links.add_feed(connection, _HUB, space.id, place.source, place.options | {"ids": {}})
+            elif (options := place.options | {"ids": feed.options.get("ids", {})}) != feed.options:
+                links.update_feed(connection, feed.id, options=options, ready=False)
+        for feed in feeds.values():
+            links.delete_feed(connection, feed.id)
+        links.set_link_options(connection, _HUB, linked.link.options | link_options)
 
 
 def _space_names(places: list[Place], feeds: dict[str, Feed]) -> dict[str, str]:
