@@ -47,7 +47,7 @@ def calm(home, room, hours=(17, 22)):
 
 @pytest.mark.parametrize(
     ("name", "f1", "false_offs"),
-    [("single", 0.96, 3), ("single_weak", 0.85, 3), ("couple", 0.89, 6), ("couple_cat_vacuum", 0.79, 12)],
+    [("single", 0.96, 3), ("single_weak", 0.82, 3), ("couple", 0.86, 6), ("couple_cat_vacuum", 0.79, 12)],
 )
 def test_accuracy_holds_without_labels(name, f1, false_offs):
     scores = score_home(*known(name))

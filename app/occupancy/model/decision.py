@@ -177,7 +177,7 @@ class Decider:
         return np.where(self.measured, swayed + np.log(1 + 1e-3 - empty[:, [layout.keys.index(TOP)]]), odds)
 
     def _thresholds(self, times: Times, silence: Times) -> tuple[Values, Values]:
-        """In log-odds. Just after a detection it pays to wait before going off, since the next moments will tell.
+        """In log-odds. Just after a detection in a home it pays to wait: what fired next door may be someone else.
 
         Each false off at this time of day lowers that threshold too.
         """
@@ -195,7 +195,7 @@ class Decider:
                 off_below[:, space] -= (
                     np.minimum(alike.sum(axis=1), settings.most_false_offs) * settings.false_off_shift
                 )
-        caution = settings.caution * np.exp(silence // SECOND / -settings.caution_time)
+        caution = settings.caution * self.wiring.layout.whole * np.exp(silence // SECOND / -settings.caution_time)
         return np.maximum(on_above, off_below), off_below - caution
 
     def _steered(self, occupied: Flags, causes: Times, times: Times, sightings: Sightings) -> tuple[Flags, Times]:
