@@ -86,11 +86,11 @@ def test_the_state_clears_on_time_with_no_new_reading(api, broker, monkeypatch):
 
 
 def test_disconnecting_leaves_nothing_on_the_broker(api, broker):
-    api.post("/readings?space=Hall", json={"motion": "off"})
+    api.post("/readings?space=Hall", json={"battery": 90})
     with broker.listening("#") as heard:
         use_broker(api, broker)
         eventually(lambda: dict(heard).get("occupancy/status") == "online")
-        assert dict(heard)["occupancy/hall/availability"] == "offline"  # it has no model
+        assert dict(heard)["occupancy/hall/availability"] == "offline"  # it has no answer
         assert api.delete("/hubs/mqtt").status_code == 204
         eventually(lambda: not any(dict(heard).values()))
 

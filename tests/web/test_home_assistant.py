@@ -12,7 +12,7 @@ pytestmark = pytest.mark.skipif(not is_installed(), reason="Home Assistant is no
 
 
 def test_ticking_an_area_makes_a_space_and_the_choice_lasts(browser, tmp_path):
-    areas = {name: simulated_area(name) for name in ("Office", "Hallway")}
+    areas = {name: simulated_area(name, days=1) for name in ("Office", "Hallway")}
     areas["Office"]["switch.office_heater"] = {}, areas["Office"]["binary_sensor.office_motion"][1][-2:]
     with (
         HomeAssistant(tmp_path / "hub", areas) as hub,
@@ -39,7 +39,7 @@ def test_ticking_an_area_makes_a_space_and_the_choice_lasts(browser, tmp_path):
         page.locator("[value='sensor.office_illuminance']").uncheck()
         page.locator("[value='switch.office_heater']").check()
         button(page, "Follow these areas").click()
-        expect(page.get_by_role("article")).to_contain_text("chance of someone")
+        expect(page.locator("a.room:not(.unknown)")).to_contain_text("Office")
         assert followed() == {"motion", "co2", "desk_power", "heater"}
 
         page.get_by_role("link", name="Add a space").click()
@@ -48,7 +48,7 @@ def test_ticking_an_area_makes_a_space_and_the_choice_lasts(browser, tmp_path):
         assert followed() == {"motion", "co2", "desk_power", "heater"}
 
         server.http.put("/hubs/integration").raise_for_status()
-        page.get_by_role("link", name="Office").click()
+        page.locator("a.room").click()
         entity_id = page.get_by_role("region", name="Use it in your hub").locator("code").text_content()
         assert entity_id == device(server.http, "Office")["entity_ids"]["occupied"]
 
