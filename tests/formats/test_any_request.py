@@ -12,8 +12,8 @@ from tests.support.processes import KEY, Server
 from tests.support.rooms import END, as_csv, room
 
 EXAMPLES = int(os.environ.get("FUZZ_ROUNDS", "1500")) // 150
-# The event stream never ends, and the routes of hubs connect to whatever address they are given.
-LEFT_OUT = "^/(events|hubs)"
+# Event streams never end, and the routes of hubs connect to whatever address they are given.
+LEFT_OUT = "^/hubs|/events$"
 TIMES = [iso_time(END - DAY), iso_time(END), "1970-01-01T00:00:00Z", "9999-12-29T00:00:00Z", "2026-03-29 02:30"]
 # Random text seldom gets past "not found" or "not a time", so these stand in for it in most requests.
 LIKELY = {"space": ["office"], "sensor": ["co2", "motion"], "version": [1], "a": [1], "b": [1, 2]}
