@@ -12,7 +12,7 @@ from occupancy.model import TOP, Model, Tracker, TrainingData, TrainingOptions, 
 from occupancy.readings import DAY, HOUR, MINUTE, SECOND, Series
 from occupancy.simulation import HOMES
 from occupancy.simulation.faults import Fault
-from tests.model.scenes import assert_same
+from tests.model.scenes import END, assert_same, fitted, known_room
 
 
 @cache
@@ -162,3 +162,19 @@ def test_a_new_home_whose_detectors_have_only_said_off_is_empty():
     }
     said = predict(prior_model(spaces, TrainingOptions()), readings, np.arange(24) * HOUR, list(spaces))
     assert all((own.occupied == 0).all() for own in said.values())
+
+
+def test_the_reason_for_an_occupied_room_is_never_the_evidence_against_it():
+    home, model = known("couple")
+    for row in predict(model, home.readings, home.times[:1440:3], ["kitchen"], explain=True)["kitchen"].rows():
+        if row["occupied"]:
+            [main] = [push for push in row["explanation"] if push["text"].lower() == row["summary"].lower()]
+            assert main["push"] > 0
+
+
+def test_a_weekend_is_no_holiday_for_an_office_without_detectors():
+    office, _ = known_room("Office")
+    readings = {name: office.readings[name] for name in ("co2", "desk_power")}
+    tracker = Tracker(fitted(readings), {TOP: readings})
+    for sunday in (END - 36 * HOUR, END - 31 * HOUR, END - 12 * HOUR):
+        assert tracker.forecast(TOP, sunday, 48, 60).probability.max() > 0.5

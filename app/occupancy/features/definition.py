@@ -1,4 +1,4 @@
-"""A feature of people: one number from one sensor, 0 at rest and 1 where someone is as likely as no one."""
+"""A feature: one number from one sensor, 0 at rest and 1 where someone is as likely as no one."""
 
 from dataclasses import dataclass
 from enum import StrEnum

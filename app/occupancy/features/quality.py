@@ -24,7 +24,7 @@ NEVER_USED = Flag(
 )
 NO_SIGNAL = Flag(
     "no_signal",
-    "The sensors are constant or only noise, and carry no feature of people. Add motion, CO2, sound or power, "
+    "The sensors are constant or only noise, and carry no sign of people. Add motion, CO2, sound or power, "
     "or give labels.",
 )
 DAY_NIGHT = Flag(

@@ -19,15 +19,16 @@ from occupancy.model.summary import ALL_IN_BED, ALL_REST, EMPTY, NONE_UP
 from occupancy.readings import DAY, HOUR, SECOND, Times, Values
 from occupancy.readings.times import LATEST
 
-MODEL, DETECTOR, LEAST_HOLD, MOST_HOLD, OVERRIDE, INNER_ROOM = range(6)
+MODEL, LEAST_HOLD, MOST_HOLD, OVERRIDE, INNER_ROOM = range(5)
 _SUREST = 7.0  # log-odds
 _SAME_TIME_OF_DAY, _FALSE_OFF_MEMORY = 2 * HOUR, 28 * DAY
 
 
 class Memory(NamedTuple):
-    """By space. likely: the model's own answer. since: when `occupied` last changed."""
+    """By space. likely: the model's own answer. held: that, prolonged. since: when `occupied` last changed."""
 
     likely: Flags
+    held: Flags
     occupied: Flags
     since: Times
     settled: Flags
@@ -36,7 +37,7 @@ class Memory(NamedTuple):
     @classmethod
     def fresh(cls, spaces: int) -> "Memory":
         nothing = np.zeros(spaces, dtype=bool)
-        return cls(nothing, nothing, np.full(spaces, NEVER), nothing, nothing)
+        return cls(nothing, nothing, nothing, np.full(spaces, NEVER), nothing, nothing)
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,13 +100,14 @@ class Decision:
 class Decider:
     """gains: by space, the weight that labels give to the label-free odds.
 
-    measured: the rooms of a home that have numeric sensors and no detector.
+    measured: the rooms of a home that have numeric sensors and no detector. learning: those that priors answer for.
     habits: by slot, the usual log-odds of a whole home. It switches no lamp, so it may rest on them after an outage.
     """
 
     lookout: Lookout
     gains: Values
     measured: Flags
+    learning: Flags
     habits: Values | None
 
     @property
@@ -134,13 +136,15 @@ class Decider:
         on_above, off_below = self._thresholds(rows.times, times - active)
         may_start = ~self._restricted | (times - sightings.started <= settings.door_window * SECOND)
         likely = rows.latch(((odds > on_above) | detected) & may_start, odds < off_below, initial.likely)
-        occupied, causes = likely, np.where(detected & may_start, DETECTOR, MODEL)
+        held, occupied, causes = likely, likely, np.full(likely.shape, MODEL)
         if self.wiring.controls:
-            occupied, causes = self._steered(likely, causes, rows.times, sightings)
+            least = np.array([own.min_hold or 0 for own in self._controls])
+            held = rows.latch(likely, times - sightings.started >= least, initial.held)
+            occupied, causes = self._steered(held, np.where(held & ~likely, LEAST_HOLD, MODEL), rows.times, sightings)
             probability = np.where(causes == OVERRIDE, occupied, probability)
         if self._holds.any():
             inner = occupied @ self._holds
-            causes = np.where(inner & (causes != OVERRIDE), INNER_ROOM, causes)
+            causes = np.where(inner & ~(occupied & (causes == OVERRIDE)), INNER_ROOM, causes)
             occupied = occupied | inner
             probability = np.maximum(
                 probability, (probability[:, :, None] * self._holds).max(axis=1) * (causes != OVERRIDE)
@@ -152,7 +156,7 @@ class Decider:
         told = causes == OVERRIDE
         settled = rows.latch(occupied & (stayed | told), ~occupied & ((lasted >= settling) | told), initial.settled)
         asleep = self._asleep(rows, slots, summary, occupied, initial)
-        return Decision(odds, probability, causes, active, Memory(likely, occupied, since, settled, asleep))
+        return Decision(odds, probability, causes, active, Memory(likely, held, occupied, since, settled, asleep))
 
     def odds(self, summary: Values, readout: Readout, most: Values | float = np.inf) -> Values:
         """The present numbers count once more. Lamps and appliances say nothing of someone who rests.
@@ -199,11 +203,9 @@ class Decider:
         return np.maximum(on_above, off_below), off_below - caution
 
     def _steered(self, occupied: Flags, causes: Times, times: Times, sightings: Sightings) -> tuple[Flags, Times]:
-        least = np.array([-1 if own.min_hold is None else own.min_hold for own in self._controls])
         most = np.array([LATEST if own.max_hold is None else own.max_hold for own in self._controls])
-        kept = ~occupied & (times[:, None] - sightings.started < least)
         cut = occupied & (times[:, None] - sightings.active > most) & sightings.heard
-        occupied, causes = (occupied | kept) & ~cut, np.where(kept, LEAST_HOLD, np.where(cut, MOST_HOLD, causes))
+        occupied, causes = occupied & ~cut, np.where(cut, MOST_HOLD, causes)
         words = [(word, space) for space, own in enumerate(self._controls) for word in own.overrides]
         for word, space in sorted(words):
             during = (times >= word.start) & (times < word.end)
@@ -226,8 +228,9 @@ class Decider:
 
     @cached_property
     def _restricted(self) -> Flags:
-        """The spaces with a sensor that may only hold them. Another must have been active to turn one on."""
-        return np.asarray((self.lookout.members & ~self.wiring.starts).any(axis=1))
+        """The rooms that only a fresh detection turns on: those that are new, or have a sensor that may only hold."""
+        members, starts = self.lookout.members, self.wiring.starts
+        return np.asarray(((members & ~starts).any(axis=1) | self.learning) & (members & starts).any(axis=1))
 
     @cached_property
     def _holds(self) -> Flags:

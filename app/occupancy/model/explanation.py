@@ -181,4 +181,9 @@ class _Moment:
             inner = [key for key in model.layout.within(self.key)[1:] if len(model.layout.within(key)) == 1]
             if rooms := [key for key in inner if occupied[model.keys.index(key)]]:
                 return [("rooms", 2 * push, f"someone is in {', '.join(rooms)}")]
+        if push > 0 and self.outcome.probability[self.row, self.column] <= 0.5:
+            since = (
+                f", {silence} after the last detection" if self.outcome.active[self.row, self.column] > NEVER else ""
+            )
+            return [("hold", push, f"kept on through a doubt{since}")]
         return []

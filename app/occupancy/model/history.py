@@ -7,6 +7,7 @@ import numpy as np
 
 from occupancy.features.extraction import DETECTED, NO_READINGS, Context, FeatureSet
 from occupancy.features.grid import LOOKBACK, TICK, covered, week_slots
+from occupancy.features.quality import LEARNING
 from occupancy.model.controls import Controls
 from occupancy.model.decision import Decider
 from occupancy.model.inputs import HomeReadings, Wiring
@@ -38,10 +39,11 @@ class History:
         rooms = [model.rooms.get(key) for key in model.keys]
         gains = [room.calibration.gain if room and room.calibration else 1 for room in rooms]
         measured = [bool(room and room.named and not room.detected and len(rooms) > 1) for room in rooms]
+        learning = [key != TOP and LEARNING in model.flags(key) for key in model.keys]
         knows_habits = model.layout.whole and model.window is not None and np.ptp(model.window) > LOOKBACK
         habits = logit(model.forecasters[TOP].usual) if knows_habits else None
         self.lookout = Lookout(self.wiring)
-        self.decider = Decider(self.lookout, np.array(gains), np.array(measured), habits)
+        self.decider = Decider(self.lookout, np.array(gains), np.array(measured), np.array(learning), habits)
         self.summariser = Summariser(model.layout)
         self.readings = {key: dict(readings.get(key, {})) for key in model.keys}
         self._alive: Series | None = None

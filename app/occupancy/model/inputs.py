@@ -10,7 +10,7 @@ from occupancy.features.extraction import NO_READINGS
 from occupancy.model.controls import Controls, SensorRole
 from occupancy.model.hyperparameters import Hyperparameters
 from occupancy.model.layout import Flags, Layout
-from occupancy.model.signals import Signal, Snapshot, prolonged, pulses
+from occupancy.model.signals import AGAIN, Signal, Snapshot, prolonged, pulses
 from occupancy.readings import MINUTE, SECOND, Readings, Series, Times, Values
 from occupancy.sensors.channels import Channel
 from occupancy.sensors.kinds import CONTACTS, Kind
@@ -59,7 +59,10 @@ class Wiring:
     @cached_property
     def rows_about(self) -> dict[str, list[int]]:
         """By space, the rows of the detectors and phones that tell of it."""
-        rows = [*range(self.sections[0].stop), *range(self.sections[2].start, self.sections[2].stop)]
+        layout = self.layout
+        # In a lone room whose detectors have failed, an idle contact is no sign that it is empty.
+        silent = layout.handled & (not layout.whole and not layout.handled.all())
+        rows = [*np.flatnonzero(~silent).tolist(), *range(self.sections[2].start, self.sections[2].stop)]
         return {key: [row for row in rows if self.channels[row].room == key] for key in self.layout.keys}
 
     @cached_property
@@ -125,10 +128,10 @@ class Wiring:
 
 
 def _first_of_each(series: Series) -> Series:
-    """On only for the first of each run of spells."""
+    """The first of each run of spells is on. The others light the room while they last, and do not prolong it."""
     signal = Signal.of(series)
     repeated = (signal.values == 1) & (signal.times - signal.fell < _FRESH_START)
-    return Series(signal.times, np.where(repeated, 0, signal.values)).take(slice(1, None))
+    return Series(signal.times, np.where(repeated, AGAIN, signal.values)).take(slice(1, None))
 
 
 def _seen_to_come_on(series: Series) -> Series:

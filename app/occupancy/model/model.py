@@ -1,6 +1,6 @@
 """The model of a home: a mixture for each room, and how people move between the rooms."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
@@ -63,12 +63,12 @@ class Model:
 
     @cached_property
     def sources(self) -> dict[str, list[str]]:
-        """By space, those whose sensors must be heard for an answer: its own, or if it has none, the whole home's."""
+        """By space, those whose sensors must be heard for an answer: its own, or else those that follow walkers."""
         sensed = {channel.room for channel in self.layout.channels} | {
             key for key, room in self.rooms.items() if room.named
         }
         within = {key: [inner for inner in self.layout.within(key) if inner in sensed] for key in self.keys}
-        return {key: own or within[TOP] or [key] for key, own in within.items()}
+        return {key: own or (within[TOP] if self.layout.channels else []) or [key] for key, own in within.items()}
 
     def sensors(self, key: str) -> dict[str, Kind]:
         """Those that the model uses, among the ones that are stored in a space."""
@@ -111,26 +111,6 @@ class Model:
             "features": list(dict.fromkeys(room.feature_set.topics)),
             "diagnostics": {name: fitted[name] for name in ("converged", "bound_trace", "splits")},
         }
-
-    def rekeyed(self, keys: Mapping[str, str]) -> "Model":
-        def new(key: str) -> str:
-            return keys.get(key, key)
-
-        def moved(channels: tuple[Channel, ...]) -> tuple[Channel, ...]:
-            return tuple(replace(channel, space=new(channel.space), room=new(channel.room)) for channel in channels)
-
-        layout = replace(
-            self.layout,
-            parents={new(key): parent and new(parent) for key, parent in self.layout.parents.items()},
-            places=tuple(map(new, self.layout.places)),
-            bedrooms=tuple(map(new, self.layout.bedrooms)),
-            channels=moved(self.layout.channels),
-        )
-        by_key: dict[str, Any] = {
-            name: {new(key): value for key, value in getattr(self, name).items()}
-            for name in ("rooms", "doubts", "forecasters", "occupied")
-        }
-        return replace(self, layout=layout, numeric=moved(self.numeric), **by_key)
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT, **_codec().dump_python(self, mode="json")}

@@ -8,7 +8,7 @@ import numpy as np
 
 from occupancy.model.inputs import Wiring
 from occupancy.model.layout import Flags
-from occupancy.model.signals import NEVER, Snapshot
+from occupancy.model.signals import AGAIN, NEVER, Snapshot
 from occupancy.readings import Times
 from occupancy.readings.times import LATEST
 from occupancy.sensors.kinds import Kind
@@ -44,18 +44,25 @@ class Lookout:
         return self.wiring.layout.covers[:, self.wiring.layout.detector_places]
 
     def _detected(self, detectors: Snapshot, times: Times) -> Flags:
-        """A detector that is on is believed, whatever the labels, until an outside door is used.
+        """A detector that is on is believed, whatever the labels, until an outside door is used. A radar is even then.
 
         One with a hold also gives way to a later one elsewhere. One that is known to stick is believed only briefly.
         """
         wiring, layout = self.wiring, self.wiring.layout
-        on = (detectors.values == 1) & ~layout.handled
+        on = (detectors.values >= 1) & ~layout.handled
         if not on.any():
             return np.zeros((len(on), len(layout.keys)), dtype=bool)
-        on &= detectors.rose >= _latest(detectors.rose, self._outside_doors[None])
+        again = detectors.values == AGAIN
+        on &= again | self._radars | (detectors.rose >= _latest(detectors.rose, self._outside_doors[None]))
         on &= ~wiring.sticky | (times[:, None] - detectors.rose <= wiring.holds + wiring.patience)
-        inside = _latest(np.where(on, np.where(self._without_hold, LATEST, detectors.rose), NEVER), self.members)
+        inside = _latest(
+            np.where(on, np.where(again | self._without_hold, LATEST, detectors.rose), NEVER), self.members
+        )
         return (inside > NEVER) & (inside >= _latest(detectors.rose, ~self.members))
+
+    @cached_property
+    def _radars(self) -> Flags:
+        return self.wiring.layout.of_kind(Kind.PRESENCE)
 
     @cached_property
     def _without_hold(self) -> Flags:

@@ -9,6 +9,7 @@ import numpy as np
 from occupancy.readings import Series, Times, Values
 
 NEVER = -(2**46)
+AGAIN = 2.0  # on, but the filter is not to hear of it
 _ROW = 2**48
 
 
@@ -24,7 +25,7 @@ class Signal(NamedTuple):
     def of(cls, series: Series) -> "Signal":
         series = Series(np.append(NEVER, series.times), np.append(np.nan, series.values)).changes()
         times, on = series.times, series.values == 1
-        fell = np.append(False, on[:-1]) & (series.values == 0)
+        fell = np.append(False, on[:-1]) & ~on
         return cls(times, series.values, *(np.maximum.accumulate(np.where(at, times, NEVER)) for at in (on, fell)))
 
 
@@ -40,7 +41,7 @@ class Snapshot(NamedTuple):
         return Snapshot._make(column[:, wanted] for column in self)
 
     def last_on(self, at: Times) -> Times:
-        return np.where(self.values == 1, at[:, None], self.fell)
+        return np.where(self.values >= 1, at[:, None], self.fell)
 
 
 class Edges(NamedTuple):

@@ -108,7 +108,11 @@ def _read(
     last_on = before.last_on(began)
     quiet_since = np.maximum(last_on, before.since).max(axis=1, initial=NEVER) // SECOND * SECOND
     stirring = last_on > (began - settings.door_window * SECOND)[:, None]
-    off = np.where(last_on > (began - settings.echo * SECOND)[:, None], ECHO, stirring.any(axis=1, keepdims=True))
+    off = np.where(
+        last_on > (began - settings.echo * SECOND)[:, None],
+        ECHO,
+        np.where(stirring.any(axis=1, keepdims=True), NEAR_ACTIVITY, QUIET),
+    )
     lasting = _discounted(start[:, None], end[:, None], before.since + wiring.holds, wiring.patience)
     heard = np.column_stack([np.isfinite(now.values), np.zeros(len(times), dtype=bool)])
     rose, fell = (np.where(heard[np.arange(len(times)), which], which, NONE) for which in (rose, fell))

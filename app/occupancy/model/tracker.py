@@ -96,7 +96,7 @@ class Tracker:
         own, home, top = said[key].probability.item(), said[TOP].probability.item(), model.keys.index(TOP)
         if own != own:
             return Forecast(times, np.full(len(times), np.nan), None, None)
-        last_sign = outcome.active if model.layout.detectors else outcome.since
+        last_sign = outcome.active if model.layout.detectors else np.maximum(outcome.since, self._run_start or at)
         vacant_since = at if outcome.occupied[0, top] else last_sign.item(0, top)
         present = Present(at, own, bool(said[key].occupied.item()), home, vacant_since)
         return model.forecasters[key].forecast(model.forecasters[TOP], present, times, model.timezone)

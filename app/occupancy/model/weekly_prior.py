@@ -23,7 +23,7 @@ _NAMED = (0.7, 1.0), (1, -1)
 def learn_weekly_prior(slots: Times, occupied: Values, row_hours: float, *, bedroom: bool) -> Values:
     """Log-odds by slot, from the space's own answers.
 
-    People sleep at night. Unless the space is busier then than otherwise, they do so elsewhere, and faint features in
+    People sleep at night. Unless the space is busier then than otherwise, they do so elsewhere, and faint signs in
     the small hours are more likely stale air or a machine. In a bedroom it is the
     other way round, unless its nights are plainly quiet: a spare bedroom may be an office.
     """
