@@ -50,7 +50,7 @@ def test_a_drag_labels_a_period_and_can_be_undone(visit, space):
     page = visit(space.page)
     drag(page, 2 / 7, 3 / 7)
     before = page.get_by_role("application").bounding_box()
-    button(page, "Nobody was here").click()
+    button(page, "Nobody was here").dispatch_event("click")  # the driver's own click may scroll the page first
     expect(page.get_by_text("1 change saved")).to_be_visible()
     assert page.get_by_role("application").bounding_box() == pytest.approx(before, abs=1)
     [label] = space.get("labels")

@@ -76,5 +76,5 @@ function roomLanes(context) {
     swatch("asleep", "Asleep"),
     swatch("unknown", "Not known"),
   );
-  return h("section.card.stack", { "aria-label": "Room by room" }, chart.element, legend);
+  return h("section.card.stack.room-lanes", { "aria-label": "Room by room" }, chart.element, legend);
 }

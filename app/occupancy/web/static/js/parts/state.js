@@ -41,12 +41,12 @@ export function liveDetail(space) {
 
 /** How sure and how many, or why there is no answer. */
 export function stateDetail(prediction, clock) {
-  const { occupied, probability, count, since, reason } = prediction;
+  const { occupied, probability, count, asleep, since, reason } = prediction;
   if (occupied === null) return inPageWords(reason ?? "", clock);
   const parts = [
     `${chance(probability)} chance of someone`,
     occupied && count !== null && `about ${counted(Math.max(count, 1), "person", "people")}`,
-    since && `since ${clock.recent(since)}`,
+    since && `${occupied && asleep !== null ? "occupied since" : "since"} ${clock.recent(since)}`, // not asleep since
   ];
   return parts.filter(Boolean).join(" · ");
 }
