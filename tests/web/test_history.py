@@ -80,8 +80,9 @@ def test_the_usual_week_is_on_the_spaces_own_clock(api):
     assert np.nanmean(week[:, 0:5]) < 0.2
 
 
-def test_a_space_with_no_model_has_traces_and_no_usual_week(api):
+def test_an_untrained_space_has_traces_and_a_usual_week_from_its_priors(api):
     api.post("/readings?space=office", content=as_csv(room().readings)).raise_for_status()
     drawn = api.get("/spaces/office/timeline").json()
     assert (len(drawn["traces"]), drawn["bands"]) == (4, [])
-    assert api.get("/spaces/office/usual-week").status_code == 409
+    week = np.array(api.get("/spaces/office/usual-week").json()["occupied"], dtype=float)
+    assert np.nanmean(week[:5, 9:16]) > 0.3 > np.nanmean(week[:, 0:5])
