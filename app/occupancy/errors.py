@@ -47,3 +47,25 @@ class BusyError(OccupancyError):
 
 class UnavailableError(OccupancyError):
     """The database or a hub cannot be reached."""
+
+
+class UnreachableError(UnavailableError):
+    """A client got no answer from the service."""
+
+
+class JobFailedError(OccupancyError):
+    """A training that a client waited for failed or was cancelled. Its readings are kept."""
+
+
+# A client raises the first of these that has an answer's status.
+HTTP_STATUS: dict[type[OccupancyError], int] = {
+    UnauthorizedError: 401,
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    TooLargeError: 413,
+    InvalidInputError: 422,
+    NotEnoughDataError: 422,
+    BusyError: 429,
+    UnavailableError: 503,
+}

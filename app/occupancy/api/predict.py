@@ -22,6 +22,7 @@ from occupancy.api.prediction_schema import Forecast, LivePrediction, Prediction
 from occupancy.api.receiving import received
 from occupancy.errors import InvalidInputError
 from occupancy.formats import read_time, read_value
+from occupancy.model.forecast import MAX_HOURS
 from occupancy.readings import sensor_name
 from occupancy.readings.names import space_name
 from occupancy.spaces.inference import forecasts
@@ -55,8 +56,8 @@ class BatchQuery(ReadQuery):
 class ForecastQuery(PlainQuery):
     space: str = Field("default", description="A room, or a whole home.")
     at: str | None = Field(None, description="The moment to look ahead from. The default is now.")
-    hours: float = Field(4, gt=0, le=forecasts.MAX_HOURS, description="How far to look ahead.")
-    step: int = Field(60, ge=1, le=forecasts.MAX_HOURS * 60, description="In minutes.")
+    hours: float = Field(4, gt=0, le=MAX_HOURS, description="How far to look ahead.")
+    step: int = Field(60, ge=1, le=MAX_HOURS * 60, description="In minutes.")
 
 
 @router.get("/predict", response_model=LivePrediction, openapi_extra={"parameters": _PARAMETERS})

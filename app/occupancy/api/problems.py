@@ -20,17 +20,6 @@ EXPECTED = (errors.OccupancyError, HTTPException, RequestValidationError, Client
 _INVALID = (RequestValidationError, ValidationError)
 _MOST_CAUSES = 5
 
-_STATUS: dict[type[Exception], int] = {
-    errors.UnauthorizedError: 401,
-    errors.ForbiddenError: 403,
-    errors.NotFoundError: 404,
-    errors.ConflictError: 409,
-    errors.TooLargeError: 413,
-    errors.InvalidInputError: 422,
-    errors.NotEnoughDataError: 422,
-    errors.BusyError: 429,
-    errors.UnavailableError: 503,
-}
 UNKNOWN_NAME = "there is no such option or field here (/docs lists them)"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "30"}, 503: {"Retry-After": "5"}}
 
@@ -61,7 +50,7 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 def problem(error: Exception) -> Response:
     headers = None
     if isinstance(error, errors.OccupancyError):
-        status, detail = next(code for kind, code in _STATUS.items() if isinstance(error, kind)), str(error)
+        status, detail = next(code for kind, code in errors.HTTP_STATUS.items() if isinstance(error, kind)), str(error)
     elif isinstance(error, HTTPException):
         status, detail, headers = error.status_code, _explained(error), error.headers
     elif isinstance(error, RequestValidationError):

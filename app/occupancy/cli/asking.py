@@ -4,8 +4,9 @@ from typing import Any, BinaryIO
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, space_path, with_client
+from occupancy.cli.client import Client, print_table, space_option, with_client
 from occupancy.cli.uploading import print_remarks, read_options
+from occupancy.library.connection import space_path
 
 _STATES = {True: "occupied", False: "empty", None: "unknown"}
 

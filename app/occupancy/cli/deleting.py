@@ -2,8 +2,9 @@
 
 import click
 
-from occupancy.cli.client import Client, space_option, space_path, with_client
+from occupancy.cli.client import Client, space_option, with_client
 from occupancy.cli.spaces import named_space_option, yes_option
+from occupancy.library.connection import space_path
 
 
 @click.group()

@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, space_path, with_client
+from occupancy.cli.client import Client, print_table, space_option, with_client
 from occupancy.cli.uploading import follow_job
+from occupancy.library.connection import space_path
 
 _HOME_ASSISTANT, _MQTT = "/hubs/home-assistant", "/hubs/mqtt"
 

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, space_path, with_client
+from occupancy.cli.client import Client, print_table, space_option, with_client
+from occupancy.library.connection import space_path
 
 
 @click.command()

@@ -5,7 +5,8 @@ from typing import Any, BinaryIO
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, space_path, with_client
+from occupancy.cli.client import Client, print_table, space_option, with_client
+from occupancy.library.connection import space_path
 
 named_space_option = click.option("--space", "-s", required=True, help="A room, or a whole home.")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")

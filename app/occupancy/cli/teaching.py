@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, space_path, with_client
+from occupancy.cli.client import Client, print_table, space_option, with_client
+from occupancy.library.connection import space_path
 
 _ANSWERS: dict[str, dict[str, bool]] = {"y": {"occupied": True}, "n": {"occupied": False}, "s": {"skipped": True}}
 

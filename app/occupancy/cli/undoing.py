@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, space_path, with_client
+from occupancy.cli.client import Client, print_table, space_option, with_client
+from occupancy.library.connection import space_path
 
 _id_argument = click.argument("number", metavar="ID", type=int)
 

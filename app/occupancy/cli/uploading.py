@@ -1,13 +1,13 @@
 """Commands that send history, and fetch it back."""
 
 import sys
-import time
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, space_path, with_client
+from occupancy.cli.client import Client, print_table, space_option, with_client
+from occupancy.library.connection import space_path
 
 _timezone_option = click.option("--timezone", help="For times without an offset, such as Europe/Berlin.")
 
@@ -78,11 +78,10 @@ def follow_job(client: Client, job: dict[str, Any]) -> dict[str, Any]:
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task("Queued", total=1)
-        while not job["finished_at"]:
-            time.sleep(0.05)
-            job = client.call("GET", f"/jobs/{job['id']}")
-            progress.update(bar, completed=job["progress"], description=job["status"].capitalize())
-    return job
+        return client.follow(
+            job["id"],
+            lambda now: progress.update(bar, completed=now["progress"], description=now["status"].capitalize()),
+        )
 
 
 def _print_report(report: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@ Shapes: n rows, D columns, K = D + 1, M components, P patterns of observed colum
 
 from typing import TYPE_CHECKING
 
+from occupancy.mixture.estimator import InvertedDirichletMixture
 from occupancy.mixture.model import Mixture, Outcome, Split
 
 if TYPE_CHECKING:
@@ -23,4 +24,4 @@ else:
         return fit
 
 
-__all__ = ["Mixture", "Outcome", "Split", "fit"]
+__all__ = ["InvertedDirichletMixture", "Mixture", "Outcome", "Split", "fit"]

@@ -1,17 +1,20 @@
 """What comes next: the usual week, corrected by how the present departs from it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from occupancy.errors import InvalidInputError
 from occupancy.features.grid import SLOT, WEEK_SLOTS, week_slots
 from occupancy.model.stored_types import Array
 from occupancy.model.weekly_prior import weekly_mean
-from occupancy.readings import DAY, HOUR, MINUTE, Times, Values
+from occupancy.readings import DAY, HOUR, MINUTE, Times, Values, iso_time, iso_times
 
 STEP = 15 * MINUTE  # between the answers that a forecaster learns from
 HORIZONS = np.array([0, 0.25, 0.5, 1, 2, 4, 8, 16, 48]) * HOUR
 # For each horizon, the prior weight of the space's own departure from the usual, and of the home's.
+MAX_HOURS = 48
 _PERSISTENCE = np.column_stack(
     [np.exp(-HORIZONS / HOUR), 0.5 * np.exp(-HORIZONS / (4 * HOUR)) * (1 - np.exp(-HORIZONS / HOUR))]
 )
@@ -29,6 +32,15 @@ class Forecast:
     probability: Values
     next_occupied: int | None
     next_empty: int | None
+
+    def row(self) -> dict[str, Any]:
+        """As users are given it."""
+        chances = [None if chance != chance else chance for chance in self.probability.round(4).tolist()]
+        return {
+            "next_occupied": None if self.next_occupied is None else iso_time(self.next_occupied),
+            "next_empty": None if self.next_empty is None else iso_time(self.next_empty),
+            "forecast": [{"at": t, "probability": p} for t, p in zip(iso_times(self.times), chances, strict=True)],
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,3 +110,9 @@ def _terms(
     """People being in for longer matters to a room as far as it is where they usually are then."""
     share = usual[then] / np.maximum(usual_home[then], 0.05)
     return np.column_stack(np.broadcast_arrays(own - usual[now], (home - usual_home[now]) * share))
+
+
+def check_horizon(hours: float, step: int) -> None:
+    """step: in minutes."""
+    if not 0 < step <= hours * 60 <= MAX_HOURS * 60:
+        raise InvalidInputError(f"A forecast must cover at least one step, and at most {MAX_HOURS} hours.")

@@ -4,22 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from occupancy.errors import InvalidInputError
 from occupancy.model import Forecast
-from occupancy.readings import MINUTE, iso_time, iso_times
+from occupancy.model.forecast import check_horizon
+from occupancy.readings import MINUTE, iso_time
 from occupancy.spaces.inference.live_home import LiveHome
 from occupancy.spaces.inference.predictions import NO_MODEL, Row, ask, wrong_clock
 from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.inference.tracking import HomeTracker
 from occupancy.spaces.service import Service
 
-MAX_HOURS = 48
-
 
 def forecast(service: Service, name: str, at: int | None = None, hours: float = 4, step: int = 60) -> Row:
     """From the readings up to `at`, which by default is now. step: in minutes."""
-    if not 0 < step <= hours * 60 <= MAX_HOURS * 60:
-        raise InvalidInputError(f"A forecast must cover at least one step, and at most {MAX_HOURS} hours.")
+    check_horizon(hours, step)
     return ask(service, name, at, None, partial(_forecast, name, hours, step, at is None))
 
 
@@ -33,13 +30,10 @@ def _forecast(
     else:
         times = at + step * MINUTE * np.arange(1, int(hours * 60) // step + 1)
         ahead = Forecast(times, np.full(len(times), np.nan), None, None)
-    chances = [None if chance != chance else chance for chance in ahead.probability.round(4).tolist()]
     return {
         "space": name,
         "at": iso_time(at),
-        "next_occupied": None if ahead.next_occupied is None else iso_time(ahead.next_occupied),
-        "next_empty": None if ahead.next_empty is None else iso_time(ahead.next_empty),
-        "forecast": [{"at": t, "probability": p} for t, p in zip(iso_times(ahead.times), chances, strict=True)],
+        **ahead.row(),
         "model_version": served.version_for(name),
         "reason": reason,
     }

@@ -1,0 +1,1 @@
+"""The Python library: models that need no server, and a client of a running service."""
