@@ -110,10 +110,10 @@ def _columns(
         raise InvalidInputError(f"{unknown[0]!r} is no kind of sensor. There are: {', '.join(Kind)}.")
     columns = {}
     for space, readings in history.items():
-        own = dict.fromkeys(untimed.names, Column(None, ())) if (untimed := vectors.get(space)) else {}
-        own |= {name: Column(series.device_class, series.units) for name, series in readings.items()}
+        own = {name: Column(name, None, ()) for name in untimed.names} if (untimed := vectors.get(space)) else {}
+        own |= {name: Column(name, series.device_class, series.units) for name, series in readings.items()}
         columns[space] = {
-            name: Column(LABEL if name == truth else own[name].device_class, own[name].units, chosen.get(name))
+            name: Column(name, LABEL if name == truth else own[name].device_class, own[name].units, chosen.get(name))
             for name in sorted(own)
         }
     names = sorted({name for own in columns.values() for name in own})

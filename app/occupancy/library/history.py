@@ -11,6 +11,7 @@ from occupancy.readings.series import UnitSpans
 class Column:
     """What is known of a sensor, apart from its readings."""
 
+    name: str
     device_class: str | None
     units: UnitSpans
     kind: str | None = None

@@ -17,6 +17,8 @@ class Described(Protocol):
     """What is known of a sensor, apart from its readings. kind: the user's choice, if any."""
 
     @property
+    def name(self) -> str: ...
+    @property
     def device_class(self) -> str | None: ...
     @property
     def units(self) -> UnitSpans: ...
@@ -36,7 +38,7 @@ def fed_sensors(sensors: Mapping[str, S]) -> dict[str, S]:
 
 def input_sensors(sensors: Mapping[str, S]) -> dict[str, S]:
     """Those that a model may learn from."""
-    return {name: sensor for name, sensor in fed_sensors(sensors).items() if name != HEARTBEAT}
+    return {name: sensor for name, sensor in fed_sensors(sensors).items() if sensor.name != HEARTBEAT}
 
 
 def label_columns(sensors: Mapping[str, S]) -> dict[str, S]:
