@@ -144,6 +144,9 @@ def test_a_candidate_that_contradicts_the_labels_is_held_back(api, monkeypatch):
     monkeypatch.setattr(training, "train", deluded)
     job = api.fit(days(readings, 14, 18))
     assert not job["promoted"], job["verdict"]
+    assert "labels wrong" in job["verdict"]
+    monkeypatch.undo()
+    assert api.fit()["promoted"]
 
 
 @on_both

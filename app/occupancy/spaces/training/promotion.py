@@ -17,7 +17,7 @@ from occupancy.store.homes import Home
 from occupancy.store.spaces import Space
 from occupancy.store.versions import Version, list_versions
 
-_LABEL_MARGIN, _FEWEST_LABELS = 0.1, 3
+_LABEL_MARGIN, _FEWEST_LABELS, _STANDARD_ERRORS = 0.1, 3, 2
 _LEAST_KEPT = 0.5
 _ESTABLISHED_DAYS = 3
 _OUTDATED = 28 * DAY
@@ -97,16 +97,16 @@ def _objection(trial: Trial, active: Incumbent, changes: list[str], life: Iterab
             return about(new.key, new.message)
     scores = trial.label_scores(active.served)
     for name, score in scores.items():
-        if _is_clear(score.active - score.candidate, score):
-            worse = f"It agrees with {score.candidate:.0%} of the {score.labels:,} labels"
-            return about(name, f"{worse}, and version {number} with {score.active:.0%}.")
+        if _is_clear(score.candidate - score.active, score):
+            worse = f"It gets {score.candidate:,.0f} of the {score.labels:,} labels wrong"
+            return about(name, f"{worse}, and version {number} gets {score.active:,.0f} wrong.")
     if not active.is_established or set(changes) - {"labels"} or _has_more_to_go_on(trial, active):
         return None
     if not changes and (days := _deserted_days(trial.basis.time_since(active.basis), life)):
         return f"The sensors have shown nobody in the {days} days since version {number} was trained, as on a holiday."
     if trial.basis.time_since(active.basis) > _OUTDATED or active.version.summary.get("warnings"):
         return None
-    improved = {name for name, score in scores.items() if _is_clear(score.candidate - score.active, score)}
+    improved = {name for name, score in scores.items() if _is_clear(score.active - score.candidate, score)}
     for name, kept in trial.kept(active.served, active.basis.newest).items():
         if kept < _LEAST_KEPT and name not in improved:
             differs = f"It reads earlier days very differently from version {number}"
@@ -115,7 +115,9 @@ def _objection(trial: Trial, active: Incumbent, changes: list[str], life: Iterab
 
 
 def _is_clear(lead: float, score: LabelScore) -> bool:
-    return lead >= max(_LABEL_MARGIN, (_FEWEST_LABELS - 0.5) / score.labels)
+    """lead: in labels. Among many, a share of them all would hide that the mistakes have doubled."""
+    by_chance = _STANDARD_ERRORS * (score.active + score.candidate) ** 0.5
+    return lead >= max(_FEWEST_LABELS - 0.5, min(_LABEL_MARGIN * score.labels, by_chance))
 
 
 def _has_more_to_go_on(trial: Trial, active: Incumbent) -> bool:

@@ -23,7 +23,7 @@ _FEWEST_MOMENTS = 20  # an hour
 
 @dataclass(frozen=True, slots=True)
 class LabelScore:
-    """The shares of a room's labels that each version gets right."""
+    """How many labels a room has, and how many of them each version gets wrong."""
 
     labels: int
     active: float
@@ -57,8 +57,8 @@ class Trial:
         scores = {}
         for name, truth in truths.items():
             rows = times.searchsorted(truth.times)
-            right = (truth.accuracy(states[name][rows]) or 0 for states in (old, new))
-            scores[name] = LabelScore(truth.labels, *right)
+            wrong = (truth.labels * (1 - (truth.accuracy(states[name][rows]) or 0)) for states in (old, new))
+            scores[name] = LabelScore(truth.labels, *wrong)
         return scores
 
     def kept(self, active: ServedModel, until: int | None) -> dict[str, float]:
