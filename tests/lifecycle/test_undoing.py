@@ -106,6 +106,21 @@ def test_a_file_of_several_rooms_is_undone_in_all_of_them(api):
     assert (stored(api, "den"), stored(api, "hall")) == before
 
 
+@pytest.mark.both_databases
+def test_the_rooms_that_a_file_made_go_with_it_unless_they_have_been_put_to_use(api):
+    api.post("/readings?space=loft", json={"motion": "on"})
+    names = ("den", "hall", "porch", "shed", "loft")
+    rows = "timestamp,room,co2\n" + "".join(f"{iso_time(day(1))},{name},500\n" for name in names)
+    report = upload(api, rows, "flat", replaces=upload(api, rows, "flat")["id"])
+    api.predict("den")
+    api.post("/readings?space=porch", json={"motion": "on"})
+    api.patch("/spaces/shed", json={"min_hold_seconds": 60})
+    assert undo(api, report, "flat").is_success
+    parents = {each["name"]: each["parent"] for each in api.get("/spaces").json()["spaces"]}
+    assert parents == {"flat": None, "porch": "flat", "shed": "flat", "loft": None}
+    assert api.get("/predict?space=den").status_code == 404
+
+
 def test_a_file_read_in_the_wrong_zone_is_put_right(api):
     body = "timestamp,co2\n2026-01-05 10:00,500\n2026-01-05 18:00,900\n"
     wrong = upload(api, body)

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from occupancy.errors import NotFoundError
 from occupancy.readings import now
 from occupancy.store.database import Database
-from occupancy.store.tables import spaces
+from occupancy.store.tables import answers, metadata, spaces, upkeep
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +91,16 @@ def update_space(connection: Connection, space_id: int, **columns: object) -> Sp
 
 def delete_space(connection: Connection, space_id: int) -> None:
     connection.execute(delete(spaces).where(spaces.c.id == space_id))
+
+
+def is_unused(connection: Connection, space: Space) -> bool:
+    """Whether it is as it was made, so that deleting it loses nothing that anyone sent or chose."""
+    chosen = space.retention_days, space.min_hold_seconds, space.max_hold_seconds
+    if chosen != (None, None, None) or space.preference != "balanced":
+        return False
+    owned = [table for table in metadata.tables.values() if "space_id" in table.c and table not in (answers, upkeep)]
+    rows = [spaces.c.parent == space.name, *(table.c.space_id == space.id for table in owned)]
+    return not any(connection.scalar(select(exists().where(row))) for row in rows)
 
 
 def unknown_space(name: str) -> NotFoundError:

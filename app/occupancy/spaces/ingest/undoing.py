@@ -14,7 +14,7 @@ from occupancy.readings.paging import one_by_one
 from occupancy.spaces.fields import Timestamp, View
 from occupancy.spaces.ingest.report import UploadReport
 from occupancy.spaces.jobs import JobView
-from occupancy.spaces.layout import configure
+from occupancy.spaces.layout import configure, place
 from occupancy.spaces.service import Service
 from occupancy.spaces.withdrawal import withdraw_versions
 from occupancy.store import labels, uploads
@@ -25,7 +25,7 @@ from occupancy.store.labels import Label
 from occupancy.store.packing import pack_rows, unpack_rows
 from occupancy.store.readings import add_readings, load_readings
 from occupancy.store.sensors import load_sensors
-from occupancy.store.spaces import Space, get_space, lock_space
+from occupancy.store.spaces import Space, delete_space, get_space, is_unused, list_spaces, lock_space
 from occupancy.store.uploads import Part, StoredUpload
 from occupancy.store.vectors import load_vectors, save_vectors
 
@@ -51,11 +51,13 @@ class UndoneUpload(View):
 class Receipt:
     """What is needed to undo an upload, gathered before each space takes its part of it.
 
+    parents: of every space, if the file has rooms, which it may make or take into the home.
     overlapping: new readings that fall among stored ones. stored_before: how many those spaces held.
     """
 
     space: Space
     settings: dict[str, Any]
+    parents: dict[int, str | None]
     parts: dict[tuple[int, str], Part] = field(default_factory=dict)
     labels: list[Label] | None = None
     has_vectors: bool = False
@@ -64,8 +66,9 @@ class Receipt:
     stored_before: int = 0
 
     @classmethod
-    def begin(cls, connection: Connection, space: Space) -> "Receipt":
-        return cls(space, _settings(connection, space))
+    def begin(cls, connection: Connection, space: Space, upload: Upload) -> "Receipt":
+        parents = {other.id: other.parent for other in list_spaces(connection)} if upload.rooms else {}
+        return cls(space, _settings(connection, space), parents)
 
     def note(self, connection: Connection, room: Space, upload: Upload, label_column: str | None) -> None:
         """upload: under the sensors' present names."""
@@ -98,6 +101,10 @@ class Receipt:
             "last_upload": self.space.last_upload,
             "sensors": [(ids[room, name], name) for room, name in self.parts],
         }
+        if self.parents:
+            rooms = [room.id for room in load_home(connection, space).spaces.values() if room.parent == space.name]
+            before["made"] = [room for room in rooms if room not in self.parents]
+            before["joined"] = [room for room in rooms if room in self.parents and self.parents[room] is None]
         if self.labels is not None:
             old, new = {x.id for x in self.labels}, {x.id for x in labels.list_labels(connection, space.id)}
             before["labels"] = {
@@ -133,12 +140,12 @@ def list_uploads(service: Service, name: str) -> list[UploadView]:
 
 
 def undo_upload(service: Service, name: str, upload_id: int) -> UndoneUpload:
-    with service.changing(name) as (connection, space):
+    with service.changing(name, moving=True) as (connection, space):
         return undo(service, connection, space, upload_id)
 
 
 def undo(service: Service, connection: Connection, space: Space, upload_id: int) -> UndoneUpload:
-    """What was learnt from it is undone too. The home must be locked."""
+    """What was learnt from it is undone too. Hold `lock_layout` for changing, and the space."""
     upload = next((known for known in uploads.list_uploads(connection, space.id) if known.id == upload_id), None)
     if upload is None:
         raise NotFoundError(f"The space {space.name!r} has no upload {upload_id} that can still be undone.")
@@ -146,6 +153,7 @@ def undo(service: Service, connection: Connection, space: Space, upload_id: int)
         raise ConflictError(obstacle)
     _undo_labels_and_vectors(connection, space, upload)
     removed, restored = _undo_readings(connection, space, upload)
+    _undo_rooms(connection, space, upload)
     settings = _settings(connection, space)
     earlier = {key: old for key, (old, new) in upload.before["settings"].items() if settings[key] == new}
     if (space.last_upload or {}).get("id") == upload.id:
@@ -199,6 +207,17 @@ def _undo_labels_and_vectors(connection: Connection, space: Space, upload: Store
         if (table := upload.before["vectors"]) and (data := uploads.vectors_before(connection, upload.id)):
             rows = unpack_rows(data, len(table["names"]))
             save_vectors(connection, space.id, Vectors(tuple(table["names"]), rows, table["units"]))
+
+
+def _undo_rooms(connection: Connection, space: Space, upload: StoredUpload) -> None:
+    """A room that has been moved since stays where it is, and one that has been put to use is not deleted."""
+    for room in load_home(connection, space).spaces.values():
+        if room.parent != space.name:
+            continue
+        if room.id in upload.before.get("joined", ()):
+            place(connection, lock_space(connection, room.name), None)
+        elif room.id in upload.before.get("made", ()) and is_unused(connection, lock_space(connection, room.name)):
+            delete_space(connection, room.id)
 
 
 def _undo_readings(connection: Connection, space: Space, upload: StoredUpload) -> tuple[int, int]:

@@ -53,7 +53,7 @@ def read_history(service: Service, name: str, body: Body, options: ReadOptions, 
 
 def fit(service: Service, name: str, upload: Upload | None, options: FitOptions) -> FitJob:
     """With no upload, retrain on what is stored."""
-    create, moving = upload is not None, bool(upload and upload.rooms)
+    create, moving = upload is not None, _may_move_rooms(upload, options)
     with service.changing(name, create=create, parent=options.parent, moving=moving) as (connection, space):
         upload = upload and service.handovers.sift(name, space.renames, upload)
         report = _apply(service, connection, space, upload, options)
@@ -64,7 +64,9 @@ def fit(service: Service, name: str, upload: Upload | None, options: FitOptions)
 def try_upload(service: Service, name: str, upload: Upload, options: FitOptions) -> UploadReport | None:
     """The report that `fit` would give. Nothing is kept."""
     with service.database.write() as connection:
-        space = lock_placed(connection, name, create=True, parent=options.parent, moving=bool(upload.rooms))
+        space = lock_placed(
+            connection, name, create=True, parent=options.parent, moving=_may_move_rooms(upload, options)
+        )
         report = _apply(service, connection, space, upload, options)
         connection.rollback()
     return report and report.model_copy(update={"id": None})
@@ -121,6 +123,10 @@ def under_present_names(upload: Upload, space: Space) -> Upload:
     return replace(upload, readings=readings, vectors=vectors)
 
 
+def _may_move_rooms(upload: Upload | None, options: FitOptions) -> bool:
+    return upload is not None and (bool(upload.rooms) or options.replaces is not None)
+
+
 def _apply(
     service: Service, connection: Connection, space: Space, upload: Upload | None, options: FitOptions
 ) -> UploadReport | None:
@@ -133,7 +139,7 @@ def _apply(
     if options.replaces is not None:
         undo(service, connection, space, options.replaces)
         space = get_space(connection, space.name)
-    receipt = Receipt.begin(connection, space)
+    receipt = Receipt.begin(connection, space, upload)
 
     def store(room: Space, part: Upload) -> UploadReport:
         # In a file of several rooms, only some may have the column.
