@@ -4,11 +4,9 @@ from typing import Any, BinaryIO
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, with_client
+from occupancy.cli.client import STATES, Client, parent_option, print_table, space_option, with_client
 from occupancy.cli.uploading import print_remarks, read_options
 from occupancy.library.connection import space_path
-
-_STATES = {True: "occupied", False: "empty", None: "unknown"}
 
 
 def _pairs(readings: tuple[str, ...]) -> dict[str, str]:
@@ -25,7 +23,7 @@ def _pairs(readings: tuple[str, ...]) -> dict[str, str]:
 @read_options
 @click.option("--at", help="The moment to answer for.  [default: now]")
 @click.option("--version", type=int, help="[default: the active one]")
-@click.option("--explain", is_flag=True, help="Show each sensor's push for or against.")
+@click.option("--explain", is_flag=True, help="Say why, and show each sensor's push for or against.")
 @with_client
 def predict(client: Client, readings: tuple[str, ...], file: BinaryIO | None, at: str | None, **options: Any) -> None:
     """Say whether a space is occupied. Stores nothing."""
@@ -43,6 +41,7 @@ def predict(client: Client, readings: tuple[str, ...], file: BinaryIO | None, at
 @click.command()
 @click.argument("readings", nargs=-1, metavar="[SENSOR=VALUE]...")
 @space_option
+@parent_option
 @click.option("--file", "-f", type=click.File("rb"), help="Store a file's readings.")
 @read_options
 @with_client
@@ -52,6 +51,17 @@ def record(client: Client, readings: tuple[str, ...], file: BinaryIO | None, **o
         raise click.UsageError("Give either readings or --file.")
     body = {"content": file.read()} if file else {"json": _pairs(readings)}
     client.show(client.call("POST", "/readings", options, **body), _print_prediction)
+
+
+@click.command()
+@space_option
+@click.option("--at", help="The moment to look ahead from.  [default: now]")
+@click.option("--hours", default=4.0, show_default=True, help="How far to look ahead.")
+@click.option("--step", default=60, show_default=True, help="In minutes.")
+@with_client
+def forecast(client: Client, **query: Any) -> None:
+    """Give the chance that a space is occupied in the hours to come."""
+    client.show(client.call("GET", "/forecast", query), _print_forecast)
 
 
 @click.command()
@@ -78,21 +88,44 @@ def questions(client: Client, space: str, limit: int) -> None:
     client.show(answer, lambda found: print_table(["At"], ([question["at"]] for question in found["questions"])))
 
 
+def _state(row: dict[str, Any]) -> str:
+    return "asleep" if row["asleep"] else STATES[row["occupied"]]
+
+
+def _chance(probability: float | None) -> str:
+    return "" if probability is None else f"{probability:.0%}"
+
+
 def _print_prediction(row: dict[str, Any]) -> None:
     if row["occupied"] is None:
         cluster = "" if row["cluster"] is None else f"cluster {row['cluster']}, "
         click.echo(f"{row['space']}: {cluster}occupancy unknown. {row['reason']}")
     else:
-        people = "" if row["count"] is None else f", about {row['count']:g} people"
-        chance = f"{row['probability']:.0%} chance that someone is there"
-        click.echo(f"{row['space']}: {_STATES[row['occupied']]} ({chance}{people})")
+        count = row["count"]
+        people = f", about {count:g} {'person' if count == 1 else 'people'}" if count else ""
+        state = "occupied, asleep" if row["asleep"] else STATES[row["occupied"]]
+        click.echo(f"{row['space']}: {state} ({_chance(row['probability'])} chance that someone is there{people})")
+        if summary := row.get("summary"):
+            click.echo(summary)
     for key, words in (("missing", "No reading from"), ("ignored", "Not used by the model:"), ("flags", "Doubts:")):
         if row[key]:
             click.echo(f"{words} {', '.join(row[key])}")
     if pushes := row.get("explanation"):
         print_table(("Sensor", "Push", "Why"), ((p["sensor"], f"{p['push']:+.2f}", p["text"]) for p in pushes))
+    if rooms := row.get("rooms"):
+        lines = ((r["space"], _state(r), _chance(r["probability"]), r.get("summary") or r["reason"]) for r in rooms)
+        print_table(("Space", "State", "Chance", "Reason"), lines)
     if "upload" in row:
         print_remarks(row["upload"])
+
+
+def _print_forecast(ahead: dict[str, Any]) -> None:
+    if all(step["probability"] is None for step in ahead["forecast"]):
+        click.echo(f"{ahead['space']}: no forecast. {ahead['reason'] or '`occupancy predict` says why.'}")
+        return
+    print_table(("At", "Chance"), ((step["at"], _chance(step["probability"])) for step in ahead["forecast"]))
+    for key, words in (("next_occupied", "Next arrival"), ("next_empty", "Next departure")):
+        click.echo(f"{words}: {ahead[key] or 'none expected in this period'}")
 
 
 def _print_batch(batch: dict[str, Any]) -> None:
@@ -101,8 +134,8 @@ def _print_batch(batch: dict[str, Any]) -> None:
     for row in batch["predictions"]:
         probability = "" if row["probability"] is None else f"{row['probability']:.2f}"
         cluster = "" if row["cluster"] is None else row["cluster"]
-        lines.append(f"{row['at'] or '':24}  {_STATES[row['occupied']]:8}  {probability:11}  {cluster}")
+        lines.append(f"{row['at'] or '':24}  {_state(row):8}  {probability:11}  {cluster}")
     click.echo("\n".join(lines))
 
 
-COMMANDS = [predict, record, label, questions]
+COMMANDS = [predict, forecast, record, label, questions]

@@ -1,6 +1,7 @@
 """Talk to a running service."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from os import PathLike
@@ -15,7 +16,10 @@ from occupancy.errors import InvalidInputError, UnauthorizedError, UnreachableEr
 from occupancy.library import client
 from occupancy.library.connection import find_key
 
+STATES = {True: "occupied", False: "empty", None: "unknown"}
+
 space_option = click.option("--space", "-s", default="default", show_default=True, help="A room, or a whole home.")
+parent_option = click.option("--parent", help="The floor or home to put the space in. It is made if need be.")
 
 
 class Client(client.Client):
@@ -62,6 +66,12 @@ def with_client(command: Callable[..., None]) -> Callable[..., None]:
             raise
 
     return run
+
+
+def in_flags(message: str) -> str:
+    """The service writes `label=truth` for any caller. Here that is `--label truth`, if this command has the option."""
+    flags = {parameter.name: parameter.opts[0] for parameter in click.get_current_context().command.params}
+    return re.sub(r"\b(\w+)=", lambda named: f"{flags[named[1]]} " if named[1] in flags else named[0], message)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, with_client
+from occupancy.cli.client import STATES, Client, print_table, space_option, with_client
 from occupancy.library.connection import space_path
 
-_STATES = {True: "occupied", False: "empty", None: "unknown"}
 _FALSE_OFFS = {"motion": "motion came at once", "person": "you said so", None: ""}
 _AUTO = "auto"
 
@@ -93,12 +92,12 @@ def _print_controls(space: dict[str, Any]) -> None:
 
 
 def _print_override(running: dict[str, Any]) -> None:
-    click.echo(f"It answers {_STATES[running['occupied']]} until {running['end']}.")
+    click.echo(f"It answers {STATES[running['occupied']]} until {running['end']}.")
 
 
 def _print_answers(listed: list[dict[str, Any]]) -> None:
     rows = (
-        (x["at"], _STATES[x["occupied"]], x["model_version"], x["summary"], _FALSE_OFFS[x["false_off"]]) for x in listed
+        (x["at"], STATES[x["occupied"]], x["model_version"], x["summary"], _FALSE_OFFS[x["false_off"]]) for x in listed
     )
     print_table(("At", "Answer", "Version", "Reason", "False off"), rows)
 

@@ -14,14 +14,16 @@ def delete() -> None:
 
 @delete.command("space")
 @named_space_option
+@click.option("--rooms", is_flag=True, help="Delete the spaces in it too. Otherwise they move up a level.")
 @yes_option
 @with_client
-def delete_space(client: Client, space: str, yes: bool) -> None:
+def delete_space(client: Client, space: str, rooms: bool, yes: bool) -> None:
     """Delete a space with all of its readings, labels, versions and jobs."""
     if not yes:
-        readings = client.call("GET", space_path(space))["readings"]
-        click.confirm(f"Delete {space} with its {readings:,} readings?", abort=True, err=True)
-    _delete(client, space_path(space), f"the space {space}")
+        counts = _reading_counts(client, space, rooms)
+        what = f"{', '.join(counts)} with {'their' if len(counts) > 1 else 'its'} {sum(counts.values()):,} readings"
+        click.confirm(f"Delete {what}?", abort=True, err=True)
+    _delete(client, space_path(space), f"the space {space}", rooms=rooms)
 
 
 @delete.command("sensor")
@@ -54,8 +56,16 @@ def delete_exclusion(client: Client, exclusion_id: int, space: str) -> None:
     _delete(client, space_path(space, "exclusions", exclusion_id), f"exclusion {exclusion_id}")
 
 
-def _delete(client: Client, path: str, what: str) -> None:
-    client.call("DELETE", path)
+def _reading_counts(client: Client, space: str, rooms: bool) -> dict[str, int]:
+    view = client.call("GET", space_path(space))
+    counts = {space: view["readings"]}
+    for child in view["children"] if rooms else ():
+        counts |= _reading_counts(client, child, rooms)
+    return counts
+
+
+def _delete(client: Client, path: str, what: str, **query: bool) -> None:
+    client.call("DELETE", path, query)
     client.show({"deleted": what}, lambda _: click.echo(f"Deleted {what}."))
 
 

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, with_client
+from occupancy.cli.client import Client, parent_option, print_table, space_option, with_client
 from occupancy.library.connection import space_path
 
 named_space_option = click.option("--space", "-s", required=True, help="A room, or a whole home.")
@@ -25,20 +25,24 @@ def spaces(client: Client, space: str | None) -> None:
 
 @click.command()
 @space_option
+@parent_option
+@click.option("--no-parent", is_flag=True, help="Take the space out of its floor or home.")
 @click.option("--timezone", help="Such as Europe/Berlin.")
 @click.option("--retention-days", type=int, help="Delete readings this much older than the newest one.")
 @click.option("--keep-all", is_flag=True, help="End the retention.")
 @yes_option
 @with_client
-def configure(client: Client, space: str, keep_all: bool, yes: bool, **settings: Any) -> None:
-    """Change a space's time zone or retention."""
+def configure(client: Client, space: str, no_parent: bool, keep_all: bool, yes: bool, **settings: Any) -> None:
+    """Change a space's home, time zone or retention."""
     changes = {key: value for key, value in settings.items() if value is not None}
+    if no_parent and "parent" in changes:
+        raise click.UsageError("Give either --parent or --no-parent.")
     if keep_all and "retention_days" in changes:
         raise click.UsageError("Give either --retention-days or --keep-all.")
     if "retention_days" in changes and not yes:
         question = f"Delete readings of {space} once they are {_days(changes['retention_days'])} older than its newest?"
         click.confirm(question, abort=True, err=True)
-    changes |= {"retention_days": None} if keep_all else {}
+    changes |= {key: None for key, cleared in (("parent", no_parent), ("retention_days", keep_all)) if cleared}
     client.show(client.call("PATCH", space_path(space), json=changes), _print_space)
 
 
@@ -108,6 +112,7 @@ def _print_spaces(answer: dict[str, Any]) -> None:
     rows = (
         (
             space["name"],
+            space["parent"],
             _model(space),
             len(space["sensors"]),
             f"{space['readings']:,}",
@@ -115,14 +120,19 @@ def _print_spaces(answer: dict[str, Any]) -> None:
         )
         for space in answer["spaces"]
     )
-    print_table(("Space", "Version", "Sensors", "Readings", "Needs a look"), rows)
+    print_table(("Space", "Parent", "Version", "Sensors", "Readings", "Needs a look"), rows)
 
 
 def _print_space(space: dict[str, Any]) -> None:
     kept = f"for {_days(space['retention_days'])}" if space["retention_days"] else "for ever"
     click.echo(f"{space['name']}: version {_model(space)}, time zone {space['timezone'] or 'UTC'}")
+    if space["parent"]:
+        click.echo(f"Parent: {space['parent']}")
+    if space["children"]:
+        click.echo(f"Spaces in it: {', '.join(space['children'])}")
     click.echo(f"{space['readings']:,} readings, kept {kept}")
-    _print_sensors(space["sensors"])
+    if space["sensors"]:
+        _print_sensors(space["sensors"])
 
 
 def _print_sensors(sensors: list[dict[str, Any]]) -> None:

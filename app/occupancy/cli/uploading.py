@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from occupancy.cli.client import Client, print_table, space_option, with_client
+from occupancy.cli.client import Client, in_flags, parent_option, print_table, space_option, with_client
 from occupancy.library.connection import space_path
 
 _timezone_option = click.option("--timezone", help="For times without an offset, such as Europe/Berlin.")
@@ -28,6 +28,7 @@ def read_options(command: Any) -> Any:
 @click.command()
 @click.argument("file", type=click.File("rb"), required=False)
 @space_option
+@parent_option
 @read_options
 @click.option("--label", help="A column that holds the truth.")
 @click.option("--features", type=click.Choice(["activity", "raw"]))
@@ -50,7 +51,7 @@ def fit(client: Client, file: BinaryIO | None, no_wait: bool, **options: Any) ->
     job = answer if no_wait else answer | follow_job(client, answer)
     client.show(job, _print_job)
     if job["status"] in ("failed", "cancelled"):
-        raise click.ClickException(job["error"] or "The job was cancelled.")
+        raise click.ClickException(in_flags(job["error"] or "The job was cancelled."))
     return None
 
 
@@ -102,7 +103,7 @@ def print_remarks(report: dict[str, Any]) -> None:
     for skip in report["skipped"]:
         click.echo(f"Skipped {skip['count']:,}: {skip['reason']} ({skip['example']})")
     for note in report["notes"]:
-        click.echo(note)
+        click.echo(in_flags(note))
 
 
 def _print_job(job: dict[str, Any]) -> None:
