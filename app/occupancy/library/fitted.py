@@ -17,8 +17,8 @@ from occupancy.library.tables import Moment, Table, answers_table, read, read_mo
 from occupancy.model import TOP, HomeReadings, Model, Tracker, predict, predict_vectors
 from occupancy.model.forecast import check_horizon
 from occupancy.preparation.rooms import readings_by_space
-from occupancy.readings import Readings, Series, Times, Vectors, iso_time, merge_readings
-from occupancy.readings.units import conversion, in_unit
+from occupancy.readings import Readings, Times, Vectors, iso_time, merge_readings
+from occupancy.readings.units import columns_in_units, in_unit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,16 +153,12 @@ class FittedModel:
         return readings
 
     def _in_units(self, key: str, readings: Readings) -> Readings:
-        units = self._units[key]
-        return {name: in_unit(s, units[name]) if name in units else s for name, s in readings.items() if len(s)}
+        return {name: in_unit(s, self._units[key].get(name)) for name, s in readings.items() if len(s)}
 
     def _converted(self, key: str, vectors: Vectors) -> Vectors:
-        chosen, units = vectors.select(tuple(self._model.sensors(key))), self._units[key]
-        for column, name in enumerate(chosen.names):
-            last_unit = self._history[key].get(name, Series.of((), ())).unit
-            scale, offset = conversion(chosen.units.get(name) or last_unit, units.get(name))
-            chosen.rows[:, column] = chosen.rows[:, column] * scale + offset
-        return chosen
+        last = {name: series.unit for name, series in self._history[key].items()}
+        units = {name: (last.get(name), self._units[key].get(name)) for name in self._model.sensors(key)}
+        return Vectors(tuple(units), columns_in_units(vectors, units))
 
     def _moment(self, at: Moment | None, readings: HomeReadings) -> int:
         if at is not None:

@@ -1,12 +1,14 @@
 """Units that mean the same quantity, and conversion between them."""
 
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from occupancy.readings.series import Series, Values
+from occupancy.readings.vectors import Vectors
 
 # unit: (standard unit, scale, offset), so that standard = value * scale + offset
 _CONVERSIONS = {
@@ -80,11 +82,19 @@ def room_scale(values: Values) -> str | None:
     return next((unit for unit, (cold, hot) in _ROOM_TEMPERATURES.items() if cold <= low <= high <= hot), None)
 
 
-def in_unit(series: Series, target: str) -> Series:
+def in_unit(series: Series, target: str | None) -> Series:
     """The whole history in one unit, across any change of unit."""
-    if all(unit == target for _, unit in series.units):
+    if not target or all(unit == target for _, unit in series.units):
         return series
     starts = np.array([start for start, _ in series.units])
     span = np.maximum(np.searchsorted(starts, series.times, side="right") - 1, 0)
     scale, offset = np.array([conversion(unit, target) for _, unit in series.units])[span].T
     return replace(series, values=series.values * scale + offset, units=((int(starts[0]), target),))
+
+
+def columns_in_units(vectors: Vectors, units: Mapping[str, tuple[str | None, str | None]]) -> Values:
+    """units: for each column that is wanted, the unit to assume if it names none, and the unit to give it."""
+    steps = [conversion(vectors.units.get(name) or assumed, target) for name, (assumed, target) in units.items()]
+    scale, offset = np.reshape(steps, (-1, 2)).T
+    rows: Values = vectors.select(tuple(units)).rows * scale + offset
+    return rows

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from occupancy.preparation.columns import fed_sensors
 from occupancy.readings import Readings, Vectors
-from occupancy.readings.units import conversion, in_unit
+from occupancy.readings.units import columns_in_units, conversion, in_unit
 from occupancy.store.sensors import Sensor
 from occupancy.store.spaces import Space
 
@@ -43,28 +43,18 @@ class Feeds:
         return [self.sensors[name] for name in self.passed]
 
     def inputs(self, readings: Readings) -> Readings:
-        converted = {}
-        for name, series in readings.items():
-            if name in self.passed:
-                trained, unit = self.passed[name]
-                converted[trained] = in_unit(series, unit) if unit and series.units else series
-        return converted
+        passed = self.passed
+        return {passed[name][0]: in_unit(s, passed[name][1]) for name, s in readings.items() if name in passed}
 
     def overlay_inputs(self, overlay: Overlay) -> dict[str, float]:
+        """A value with no unit is in the one that its sensor last reported."""
         return {
             self.passed[name][0]: value * scale + offset
             for name, (value, unit) in overlay.items()
             if name in self.passed
-            for scale, offset in [self._conversion(name, unit)]
+            for scale, offset in [conversion(unit or self.sensors[name].unit, self.passed[name][1])]
         }
 
     def vector_inputs(self, vectors: Vectors) -> Vectors:
-        rows = vectors.select(tuple(self.used)).rows
-        for column, name in enumerate(self.used):
-            scale, offset = self._conversion(name, vectors.units.get(name))
-            rows[:, column] = rows[:, column] * scale + offset
-        return Vectors(tuple(self.used.values()), rows)
-
-    def _conversion(self, name: str, unit: str | None) -> tuple[float, float]:
-        """A value with no unit is in the one that its sensor last reported."""
-        return conversion(unit or self.sensors[name].unit, self.passed[name][1])
+        units = {name: (self.sensors[name].unit, self.passed[name][1]) for name in self.used}
+        return Vectors(tuple(self.used.values()), columns_in_units(vectors, units))
