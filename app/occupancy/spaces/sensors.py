@@ -117,7 +117,7 @@ def _merge(connection: Connection, source: Sensor, target: Sensor, overwrite: bo
     if not overwrite and len(stored) == 2 and (clashes := _clashes(*stored.values())):
         raise ConflictError(
             f"{source.name!r} and {target.name!r} have different readings at the same time, {clashes:,} in all. "
-            "Choose another name, or give overwrite to keep those of the sensor that started later."
+            "Choose another name, or overwrite them with those of the sensor that started later."
         )
     # Columns of rows without times have no history, and still a class and a unit.
     merged = joined(stored.values()) if stored else Series.of((), (), target.units or source.units, target.device_class)

@@ -111,8 +111,8 @@ def store_labels(
     added = stored.add_labels(connection, space.id, labels, source, round_number) if len(labels) <= MAX_LABELS else None
     if added is None or stored.count_labels(connection, space.id) > MAX_LABELS:
         raise TooLargeError(
-            f"A space can have {MAX_LABELS:,} labels. Join moments into periods with start and end, "
-            "or upload the truth as a column beside the readings, with label=COLUMN."
+            f"A space can have {MAX_LABELS:,} labels. Join moments into periods with a start and an end, "
+            "or upload the truth as a column beside the readings."
         )
     return added
 

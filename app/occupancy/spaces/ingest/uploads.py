@@ -186,5 +186,7 @@ def _mark_label(connection: Connection, space: Space, column: str) -> None:
     sensors = load_sensors(connection, space.id)
     sensor = sensors.get(_present_name(space, column))
     if sensor is None:
-        raise InvalidInputError(f"label={column!r} names no column. There are: {', '.join(sensors)}.")
+        raise InvalidInputError(
+            f"There is no column {column!r} to take the truth from. There are: {', '.join(sensors)}."
+        )
     update_sensor(connection, sensor.id, device_class=LABEL)
