@@ -29,7 +29,7 @@ def wired_up(flow, ids):
     ]
 
 
-def test_the_flow_sends_readings_heartbeats_and_labels_and_makes_up_for_a_missed_off(server, tmp_path):
+def test_the_flow_sends_readings_heartbeats_and_overrides_and_makes_up_for_a_missed_off(server, tmp_path):
     http = server.http
     http.post("/readings", params={"space": SPACE}, json={"motion": "off"}).raise_for_status()
     key = http.post("/keys", json={"name": "node-red", "role": "hub"}).json()["key"]
@@ -44,15 +44,16 @@ def test_the_flow_sends_readings_heartbeats_and_labels_and_makes_up_for_a_missed
         def answers(expected):
             eventually(lambda: node_red.log.rpartition("answer=")[2].startswith(expected))
 
-        def is_labelled(occupied):
-            return any(it["occupied"] is occupied for it in http.get(f"{space_path(SPACE)}/labels").json()["labels"])
+        def is_overridden(occupied):
+            return (http.get(space_path(SPACE)).json()["override"] or {}).get("occupied") is occupied
 
         eventually(lambda: heartbeats(http, SPACE) == [1])
         press("on")
         answers("true")
         for button, occupied in (("I am here", True), ("Nobody is here", False)):
             press(button)
-            eventually(partial(is_labelled, occupied))
+            eventually(partial(is_overridden, occupied))
+        answers("false")
 
         server.stop()
         press("off")

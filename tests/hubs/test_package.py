@@ -82,9 +82,11 @@ def test_stopping_the_service_makes_them_unavailable_and_the_gap_is_filled(home,
 
 
 @pytest.mark.parametrize(("script", "occupied"), [("nobody_is_here", False), ("i_am_here", True)])
-def test_the_scripts_post_labels(home, server, script, occupied):
+def test_the_scripts_override_the_answer_and_teach(home, server, script, occupied):
     home.run(f"script.{ID}_{script}")
     assert occupied in [label["occupied"] for label in server.http.get(f"{space_path(SPACE)}/labels").json()["labels"]]
+    assert server.http.get(space_path(SPACE)).json()["override"]["occupied"] is occupied
+    server.http.delete(f"{space_path(SPACE)}/override").raise_for_status()
 
 
 def test_it_sends_a_heartbeat(home, server):

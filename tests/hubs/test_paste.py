@@ -2,7 +2,7 @@
 
 import json
 import re
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
 import yaml
@@ -49,6 +49,9 @@ def test_the_bodies_that_openhab_would_send_are_understood(api):
     url, beat = re.search(rf"""Request\(({_STRING}), "application/json", '(.*)',""", text).groups()
     api.post(json.loads(url), content=beat).raise_for_status()
     assert heartbeats(api, ODD) == [1]
+    url = re.search(rf"sendHttpPutRequest\(({_STRING})", text)[1]
+    api.put(json.loads(url), json={"occupied": False}).raise_for_status()
+    assert api.predict(ODD)["occupied"] is False
     assert "send heartbeat" not in config(api, ODD, "openhab")
 
 
@@ -78,7 +81,8 @@ def test_openhab_polls_with_a_thing_unless_the_binding_would_garble_the_name(api
 def test_a_flow_asks_for_exactly_its_space_and_has_no_loose_wire(name):
     flow = json.loads(node_red.render(Subject(name, slug(name), "http://pi.local", {})))
     urls = [node["url"] for node in flow if "url" in node]
-    assert [parse_qs(urlsplit(url).query) for url in urls] == [{"space": [name]}] * 3
+    assert [parse_qs(urlsplit(url).query) for url in urls[:2]] == [{"space": [name]}] * 2
+    assert [unquote(part) for part in urlsplit(urls[2]).path.split("/")] == ["", "spaces", name, "override"]
     assert not re.search("[{}$]", "".join(urls))  # Node-RED would expand them
     wired = {target for node in flow for output in node.get("wires", ()) for target in output}
     assert wired <= {node["id"] for node in flow}

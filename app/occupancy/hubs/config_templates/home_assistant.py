@@ -62,15 +62,16 @@ class _Package:
 
     def document(self) -> dict[str, Any]:
         headers = {"Authorization": _Secret("occupancy_authorization")}
-        post = {"method": "post", "headers": headers, "content_type": "application/json"}
+        sends = {"headers": headers, "content_type": "application/json", "payload": "{{ body | to_json }}"}
         return {
             "rest": [
                 {"resource": self._subject.url("predict"), "headers": headers, "scan_interval": _POLL_SECONDS}
                 | self._polled_sensors()
             ],
             "rest_command": {
-                f"{self._id}_{route}": {"url": self._subject.url(route), **post, "payload": "{{ body | to_json }}"}
-                for route in ("readings", "fit", "labels")
+                f"{self._id}_readings": {"url": self._subject.url("readings"), "method": "post", **sends},
+                f"{self._id}_fit": {"url": self._subject.url("fit"), "method": "post", **sends},
+                f"{self._id}_override": {"url": self._subject.override_url, "method": "put", **sends},
             },
             "template": [self._instant_sensor()],
             f"automation {self._id}": [self._send_changes(), self._fill_gaps(), self._heartbeat()]
@@ -78,8 +79,8 @@ class _Package:
             else [],
             "script": {
                 f"{self._id}_upload_history": self._upload_history(),
-                f"{self._id}_i_am_here": self._label("I am here", occupied=True),
-                f"{self._id}_nobody_is_here": self._label("nobody is here", occupied=False),
+                f"{self._id}_i_am_here": self._override("I am here", occupied=True),
+                f"{self._id}_nobody_is_here": self._override("nobody is here", occupied=False),
             },
         }
 
@@ -220,8 +221,8 @@ class _Package:
         )
         return f"dict({state}, entity_id={name}, attributes=dict({attributes}))"
 
-    def _label(self, alias: str, *, occupied: bool) -> dict[str, Any]:
+    def _override(self, alias: str, *, occupied: bool) -> dict[str, Any]:
         return {
             "alias": f"{self._title}: {alias}",
-            "sequence": [{"action": f"rest_command.{self._id}_labels", "data": {"body": [{"occupied": occupied}]}}],
+            "sequence": [{"action": f"rest_command.{self._id}_override", "data": {"body": {"occupied": occupied}}}],
         }

@@ -61,15 +61,15 @@ def render(subject: Subject) -> str:
         } | settings
 
     def call(method: str, route: str, row: int, code: str, to: list[str]) -> list[dict[str, Any]]:
-        request = f"{method} /{route}"
+        request, url = f"{method} /{route}", subject.override_url if route == "override" else subject.url(route)
         return [
             node(f"prepare {route}", "function", (1, row), [request], func=code, outputs=1),
-            node(request, "http request", (2, row), to, method=method, url=subject.url(route), ret="obj"),
+            node(request, "http request", (2, row), to, method=method, url=url, ret="obj"),
         ]
 
-    def label(name: str, row: int, occupied: str) -> dict[str, Any]:
+    def button(name: str, row: int, occupied: str) -> dict[str, Any]:
         sends = {"props": [{"p": "payload"}], "payload": occupied, "payloadType": "bool"}
-        return node(name, "inject", (0, row), ["prepare labels"], **sends)
+        return node(name, "inject", (0, row), ["prepare override"], **sends)
 
     beat = {"props": [{"p": "topic", "vt": "str"}, {"p": "payload"}], "topic": HEARTBEAT, "payload": "1"}
     beat |= {"payloadType": "num"}
@@ -88,8 +88,8 @@ def render(subject: Subject) -> str:
         node(HEARTBEAT, "inject", (0, 2), ["prepare readings"], **beat, repeat=str(HEARTBEAT_SECONDS), once=True),
         node("on change", "function", (3, 0), ["occupied out"], func=_READ_ANSWER, outputs=1),
         node("occupied out", "link out", (4, 0), [], mode="link", links=[], l=True),
-        label("I am here", 3, "true"),
-        label("Nobody is here", 4, "false"),
-        *call("POST", "labels", 3, _SIGN % "payload: [{occupied: msg.payload}]", []),
+        button("I am here", 3, "true"),
+        button("Nobody is here", 4, "false"),
+        *call("PUT", "override", 3, _SIGN % "payload: {occupied: msg.payload}", []),
     ]
     return json.dumps(flow, indent=2, ensure_ascii=False) + "\n"

@@ -44,12 +44,12 @@ then
     }}
 end
 
-rule "{name}: send a label"
+rule "{name}: override the answer"
 when
     Item {name}_label received command
 then
     val body = '{{"occupied": ' + (receivedCommand == ON) + '}}'
-    sendHttpPostRequest({_text(subject.url("labels"))}, "application/json", body, {headers}, 5000)
+    sendHttpPutRequest({_text(subject.override_url)}, "application/json", body, {headers}, 5000)
 end
 
 // The heartbeat tells a quiet room from a hub that has stopped. Changes that the service missed go with it.

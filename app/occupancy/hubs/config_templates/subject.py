@@ -36,6 +36,10 @@ class Subject:
     def url(self, route: str) -> str:
         return f"{self.service_url}/{route}?space={quote(self.space, safe='')}"
 
+    @property
+    def override_url(self) -> str:
+        return f"{self.service_url}/spaces/{quote(self.space, safe='')}/override"
+
 
 def load_subject(service: Service, name: str, service_url: str) -> Subject:
     sensors = {
