@@ -23,10 +23,15 @@ def chain_of(seed):
     return prepare(history, 0, HOUR, np.empty(0, dtype=np.int64))[0]
 
 
+@pytest.mark.parametrize("cells", [2**9, 2**18])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_pair_is_filtered_and_smoothed_exactly(seed):
+def test_a_pair_is_filtered_and_smoothed_exactly(seed, cells, monkeypatch):
+    monkeypatch.setattr("occupancy.model.filter._BLOCK_CELLS", cells)
     chain = chain_of(seed)
-    rows, (first, second) = np.arange(chain.steps.chain), chain.layout.pair_factors
+    rows, places = np.arange(chain.steps.chain), chain.layout.state_places
+    first, second = np.indices((len(places), len(places)))
+    together = places[first] == places[second]
+    first, second = np.where(together, np.minimum(first, second), first), np.where(together, -1, second)
     moves = chain.dynamics.at(chain.steps, chain.emission, rows).matrices.astype(float)
     silence, event = (
         (odds[:, first] * odds[:, second]).reshape(len(rows), -1)
@@ -40,9 +45,9 @@ def test_a_pair_is_filtered_and_smoothed_exactly(seed):
         future.insert(0, reverse @ future[0] / (reverse @ future[0]).max())
     smoothed = np.array(past[1:]) * future[1:]
 
-    blocks = list(chain.forward(start[None], rows[:, None]))
-    found = np.concatenate([beliefs for _, _, beliefs, _ in chain.backward(blocks)][::-1])
-    np.testing.assert_allclose(np.concatenate([b.beliefs for b in blocks]).reshape(len(rows), -1), past[1:], atol=1e-3)
+    filtered = np.concatenate([block.beliefs for *_, block in chain.forward(start[None].copy(), rows[:, None])])
+    found = np.concatenate([piece.beliefs for piece in chain.smooth(start[None].copy(), rows[:, None])][::-1])
+    np.testing.assert_allclose(filtered.reshape(len(rows), -1), past[1:], atol=1e-3)
     np.testing.assert_allclose(found.reshape(len(rows), -1), smoothed / smoothed.sum(axis=1, keepdims=True), atol=1e-3)
 
 

@@ -5,8 +5,9 @@ Each pair sees the others through their present marginals.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import isqrt
 
 import numpy as np
 
@@ -16,20 +17,35 @@ from occupancy.model.steps import Steps
 from occupancy.model.transitions import Dynamics, Transitions
 from occupancy.readings import Times
 
-_BLOCK_CELLS = 2**18
+_BLOCK_CELLS = 2**17
+_WORKING_COPIES = 10  # of a block's beliefs, that smoothing it takes
 _LEAST = 1e-9
 _LIVELIER = np.minimum.outer(np.arange(ACTIVITIES + 1), np.arange(ACTIVITIES + 1))
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """Some steps of all lanes. rows: (b, lanes). silence, event: (b, lanes, pairs, states) as each pair saw them."""
+    """Some turns of some lanes. rows: their steps. silence, event: (turns, lanes, pairs, states) as each pair saw them."""
 
     rows: Times
+    moves: Transitions
     before: Floats
     beliefs: Floats
     silence: Floats
     event: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Smoothed:
+    """For n steps, given all readings. beliefs: after each.
+
+    made: (n, walkers, states, states) a factor on each transition, which makes it proportional to its chance.
+    """
+
+    rows: Times
+    moves: Transitions
+    beliefs: Floats
+    made: Floats
 
 
 @dataclass(frozen=True)
@@ -42,24 +58,25 @@ class Filter:
     def layout(self) -> Layout:
         return self.dynamics.layout
 
-    @cached_property
-    def _floor(self) -> Floats:
-        return self.dynamics.settings.doubt * initial_belief(self.layout)
+    def lanes_at_once(self) -> int:
+        return max(_BLOCK_CELLS // (self.layout.pairs * self.layout.states**2), 1)
 
-    def block_length(self, lanes: int = 1) -> int:
-        return max(_BLOCK_CELLS // (lanes * self.layout.pairs * self.layout.states**2), 1)
+    def forward(self, belief: Floats, rows: Times, least_turns: int = 1) -> Iterator[tuple[int, Times, Block]]:
+        """Yields blocks of the lanes that have not ended, each with its first turn and those lanes.
 
-    def forward(self, belief: Floats, rows: Times) -> Iterator[Block]:
-        """rows: (length, lanes) the step that each lane takes at each turn. Step 0 pads a short lane."""
-        length = self.block_length(rows.shape[1])
-        for first in range(0, len(rows), length):
-            block = self._forward_block(belief, rows[first : first + length])
-            belief = block.beliefs[-1]
-            yield block
+        rows: from `side_by_side`. `belief` is changed in place, to that at the end of each lane.
+        """
+        turn, lengths = 0, np.maximum(((rows > 0) * np.arange(1, len(rows) + 1)[:, None]).max(axis=0), 1)
+        while len(lanes := np.flatnonzero(lengths > turn)):
+            turns = max(self.lanes_at_once() // len(lanes), least_turns)
+            block = self.block(belief[lanes], rows[turn : turn + turns, lanes])
+            belief[lanes] = block.beliefs[-1]
+            yield turn, lanes, block
+            turn += turns
 
-    def _forward_block(self, belief: Floats, rows: Times) -> Block:
-        layout, start = self.layout, belief
-        first, second = self._matrices(self.dynamics.at(self.steps, self.emission, rows.ravel()), rows)
+    def block(self, before: Floats, rows: Times) -> Block:
+        layout, belief, moves = self.layout, before, self.dynamics.at(self.steps, self.emission, rows.ravel())
+        first, second = self._matrices(moves, rows)
         first = first.swapaxes(-1, -2)
         silence, event = (
             odds[rows, None].repeat(layout.pairs, axis=2) for odds in (self.emission.silence, self.emission.event)
@@ -68,48 +85,69 @@ class Filter:
         for turn, after in enumerate(beliefs):
             belief = first[turn] @ self._condition(belief, silence[turn]) @ second[turn]
             belief = self._condition(belief, event[turn])
-            np.divide(belief, np.add.reduce(belief, axis=(-2, -1), keepdims=True), out=after)
+            np.multiply(belief, 1 / _total(belief), out=after)
             after += self._floor
             belief = after
-        return Block(rows, start, beliefs, silence, event)
+        return Block(rows, moves, before, beliefs, silence, event)
+
+    def smooth(self, belief: Floats, rows: Times) -> Iterator[Smoothed]:
+        """Last steps first. To spare memory, only each block's first belief is kept, and it is filtered again."""
+        turns = isqrt(len(rows) // _WORKING_COPIES) + 1
+        starts = [(lanes, block.before, block.rows) for _, lanes, block in self.forward(belief, rows, turns)]
+        futures = np.ones_like(belief)
+        while starts:
+            lanes, before, own = starts.pop()
+            futures[lanes], smoothed = self._backward(self.block(before, own), futures[lanes])
+            yield smoothed
+
+    def _backward(self, block: Block, future: Floats) -> tuple[Floats, Smoothed]:
+        first, second = self._matrices(block.moves, block.rows)
+        silence, ahead = self._joint(block.silence), self._joint(block.event)
+        smoothed, halfway = np.empty((2, *block.beliefs.shape), dtype=np.float32)
+        for turn in reversed(range(len(block.rows))):
+            np.multiply(block.beliefs[turn], future, out=smoothed[turn])
+            ahead[turn] *= future
+            future = first[turn] @ np.matmul(ahead[turn], second[turn].swapaxes(-1, -2), out=halfway[turn])
+            future *= silence[turn]
+            future *= 1 / _total(future)
+            future += _LEAST
+        past = silence
+        past[0] *= block.before
+        past[1:] *= block.beliefs[:-1]
+        made = np.empty_like(block.moves.matrices)
+        by_first, by_second = self._matrices(replace(block.moves, matrices=made), block.rows)
+        np.matmul(past, halfway.swapaxes(-1, -2), out=by_first)
+        np.matmul(past.swapaxes(-1, -2) @ first, ahead, out=by_second)
+        smoothed *= 1 / _total(smoothed)
+        return future, Smoothed(block.rows.ravel(), block.moves, smoothed.reshape(-1, *smoothed.shape[2:]), made)
+
+    @cached_property
+    def _floor(self) -> Floats:
+        return self.dynamics.settings.doubt * initial_belief(self.layout)
 
     def _condition(self, belief: Floats, odds: Floats) -> Floats:
         """With several pairs, `odds` is changed in place to what each pair makes of it."""
         if self.layout.pairs > 1:
             odds[..., :-1] = _beside_others(self.layout, belief, odds)
-        return belief * self._joint(odds)
-
-    def _joint(self, odds: Floats) -> Floats:
-        first, second = self.layout.pair_factors
-        joint: Floats = odds.take(first, axis=-1)
-        joint *= odds.take(second, axis=-1)
+        joint = self._joint(odds)
+        joint *= belief
         return joint
 
-    def backward(self, blocks: list[Block]) -> Iterator[tuple[Times, Transitions, Floats, Floats]]:
-        """For each block, last first: its steps, their transitions, the beliefs after them given all readings, and
-        (n, walkers, states, states) the chance that each walker made each transition."""
-        future = np.ones_like(blocks[-1].before)
-        for block in reversed(blocks):
-            moves = self.dynamics.at(self.steps, self.emission, block.rows.ravel())
-            first, second = self._matrices(moves, block.rows)
-            silence, ahead, futures = self._joint(block.silence), self._joint(block.event), np.empty_like(block.beliefs)
-            for turn in reversed(range(len(block.rows))):
-                futures[turn] = future
-                ahead[turn] *= future
-                future = silence[turn] * (first[turn] @ ahead[turn] @ second[turn].swapaxes(-1, -2))
-                future /= np.maximum.reduce(future, axis=(-2, -1), keepdims=True)
-                future += _LEAST
-            past = np.concatenate([block.before[None], block.beliefs[:-1]]) * silence
-            made = np.stack([past @ second @ ahead.swapaxes(-1, -2), past.swapaxes(-1, -2) @ first @ ahead], axis=3)
-            made = made.reshape(moves.matrices.shape)
-            made /= (made * moves.matrices).sum(axis=(-2, -1), keepdims=True) + 1e-30
-            smoothed = block.beliefs * futures
-            smoothed /= smoothed.sum(axis=(-2, -1), keepdims=True)
-            yield block.rows.ravel(), moves, smoothed.reshape(-1, *smoothed.shape[2:]), made
+    def _joint(self, odds: Floats) -> Floats:
+        """Likelihoods multiply. In one place, only the livelier walker's counts."""
+        joint: Floats = np.einsum("...i,...j->...ij", odds, odds)
+        cells, livelier = self.layout.together
+        joint.reshape(*odds.shape[:-1], -1)[..., cells] = odds.take(livelier, axis=-1)
+        return joint
 
     def _matrices(self, moves: Transitions, rows: Times) -> tuple[Floats, Floats]:
         matrices = moves.matrices.reshape(*rows.shape, self.layout.pairs, 2, *moves.matrices.shape[2:])
         return matrices[:, :, :, 0], matrices[:, :, :, 1]
+
+
+def _total(beliefs: Floats) -> Floats:
+    total: Floats = np.add.reduce(beliefs, axis=(-2, -1), keepdims=True)
+    return total
 
 
 def initial_belief(layout: Layout) -> Floats:

@@ -140,11 +140,10 @@ class Layout:
         return np.append(np.arange(self.states - 1) % ACTIVITIES, NOBODY)
 
     @cached_property
-    def pair_factors(self) -> tuple[Times, Times]:
-        """For each joint state, the two states whose likelihoods multiply. In one place, the more active walker's."""
-        first, second = np.indices((self.states, self.states))
-        together = self.state_places[first] == self.state_places[second]
-        return np.where(together, np.minimum(first, second), first), np.where(together, self.states - 1, second)
+    def together(self) -> tuple[Times, Times]:
+        """The cells of a flattened matrix of states that lie within one place, and the livelier state of each."""
+        cells = np.flatnonzero(self.state_places[:-1, None] == self.state_places)
+        return cells, np.minimum(*np.divmod(cells, self.states))
 
     @cached_property
     def calmer_than(self) -> Floats:

@@ -11,15 +11,14 @@ import numpy as np
 
 from occupancy.features.grid import hour_of_day
 from occupancy.model.emission import emission
-from occupancy.model.filter import Filter, activities, both_in, initial_belief, side_by_side
+from occupancy.model.filter import Filter, Smoothed, activities, both_in, initial_belief, side_by_side
 from occupancy.model.hyperparameters import Hyperparameters
-from occupancy.model.layout import ACTIVITIES, MOVING, NOBODY, RESTING, STILL, Floats, Layout
+from occupancy.model.layout import ACTIVITIES, MOVING, NOBODY, RESTING, STILL, Layout
 from occupancy.model.parameters import Detection, Movement, Parameters
 from occupancy.model.steps import ECHO, ON, Steps
-from occupancy.model.transitions import Dynamics, Transitions
+from occupancy.model.transitions import Dynamics
 from occupancy.readings import Times, Values
 
-_STORED_CELLS = 2**22  # of beliefs, between the forward and the backward pass
 _WEAK = 0.25  # the weight of a prior for what differs widely between homes
 _APART = np.abs(np.arange(24)[:, None] - np.arange(24))
 _NEARBY_HOURS = np.exp(-0.5 * (np.minimum(_APART, 24 - _APART) / 1.2) ** 2)
@@ -43,14 +42,9 @@ def learn(
             steps,
             emission(layout, parameters.detection, steps, evidence),
         )
-        counts, ends = Counts(chain), np.empty_like(starts)
-        at_once = max(_STORED_CELLS // (starts[0].size * int(np.ptp(lanes, axis=0).max() + 1)), 1)
-        for first in range(0, len(starts), at_once):
-            group = slice(first, first + at_once)
-            blocks = list(chain.forward(starts[group], side_by_side(*lanes[:, group])))
-            ends[group] = blocks[-1].beliefs[-1]
-            for smoothed in chain.backward(blocks):
-                counts.add(*smoothed)
+        counts, ends = Counts(chain), starts.copy()
+        for smoothed in chain.smooth(ends, side_by_side(*lanes)):
+            counts.add(smoothed)
         starts[follows + 1] = ends[follows]
         parameters = Parameters(
             counts.movement(prior.movement, parameters.movement),
@@ -70,28 +64,31 @@ class Counts:
         self._entries = np.zeros((steps, places, 2), dtype=np.float32)  # into moving, and into still
         self._sums: dict[str, Values] = defaultdict(lambda: np.zeros(()))
 
-    def add(self, rows: Times, moves: Transitions, smoothed: Floats, made: Floats) -> None:
+    def add(self, smoothed: Smoothed) -> None:
         layout, dynamics, steps = self._layout, self._chain.dynamics, self._chain.steps
-        self._activities[rows] = activities(both_in(smoothed, layout.calmer_than).prod(axis=1))
-        flows = made * moves.matrices
-        began = flows.sum(axis=3)
-        diagonal = np.arange(layout.states)
-        flows[:, :, diagonal, diagonal] -= made[:, :, diagonal, diagonal] * moves.staying
+        rows, moves, flows, every = smoothed.rows, smoothed.moves, smoothed.made, np.ones(layout.states, np.float32)
+        self._activities[rows] = activities(both_in(smoothed.beliefs, layout.calmer_than).prod(axis=1))
+        flat, cells = flows.reshape(*flows.shape[:2], -1), layout.together[0]
+        stayed = flat[:, :, :: layout.states + 1] * moves.staying
+        flows *= moves.matrices
+        began = flows @ every
         heard = (steps.alive[rows] & (rows > 0))[:, None, None] * (moves.pulled == 0)
-        flows *= heard[..., None]
-        exposure = began * moves.exposure * heard
+        weights = heard / ((began @ every)[..., None] + 1e-30)
+        exposure = began * moves.exposure * weights
 
-        sources, targets = dynamics.blocks
-        within = flows[:, :, sources, targets].sum(axis=1)
-        flows[:, :, sources, targets] = 0
-        entered = flows.sum(axis=(1, 2))[:, :-1].reshape(len(rows), -1, ACTIVITIES)[..., :RESTING]
-        self._entries[rows] = entered + within[:, :, STILL:, :RESTING].sum(axis=2)
+        flat[:, :, :: layout.states + 1] -= stayed
+        within = (flat.take(cells, axis=2) * weights.take(cells // layout.states, axis=2)).sum(axis=1)
+        within = within.reshape(len(rows), -1, ACTIVITIES, ACTIVITIES)
+        flat[:, :, cells] = 0
+        flows *= weights[..., None]
+        entered = (every @ flows).sum(axis=1)[:, :-1].reshape(len(rows), -1, ACTIVITIES)
+        self._entries[rows] = (entered + within[:, :, STILL] + within[:, :, RESTING])[..., :RESTING]
 
         hours, gates = hour_of_day(steps.slots[rows]), dynamics.gates(steps, rows)
         by_hour = np.eye(24, dtype=np.float32)[hours].T
         paced = exposure * dynamics.pace[hours] * gates[:, None, layout.state_places]
         going = dynamics.movement.going[hours] * gates[:, -1:]
-        left, departed = flows[..., :-1].sum(axis=3), flows[..., -1]
+        left, departed = flows[..., :-1] @ every[:-1], flows[..., -1]
         due_to_leave, due_to_depart = paced * dynamics.between[:, :-1].sum(axis=1), paced * dynamics.between[:, -1]
         due_to_depart *= going[..., None]
         actual, due = (left + departed).sum(axis=1), (due_to_leave + due_to_depart).sum(axis=1)

@@ -127,21 +127,18 @@ def advance(
     firsts, branches = steps.last_at(begins), steps.parents[steps.chain :]
     lasts = branches[lane.searchsorted(np.arange(len(begins)), side="right") - 1]
     taken = side_by_side(firsts, lasts)
-    lanes = np.arange(taken.shape[1])
     turns = branches - firsts[lane]
 
     summary = np.empty((*taken.shape, PEOPLE + 1, len(history.model.keys)), dtype=np.float32)
-    answers, done = np.empty((len(asked), *summary.shape[2:]), dtype=np.float32), 0
-    moves = taken.copy()
+    answers, ends = np.empty((len(asked), *summary.shape[2:]), np.float32), start.belief[None].repeat(len(begins), 0)
+    moves, at_once = taken.copy(), chain.lanes_at_once()
     moves[0] = 0
-    for block in chain.forward(start.belief[None].repeat(len(lanes), axis=0), moves):
-        summary[done : done + len(block.rows)] = summarise(block.beliefs)
+    for done, lanes, block in chain.forward(ends, moves):
+        summary[done : done + len(block.rows), lanes] = summarise(block.beliefs)
         due = np.flatnonzero((turns >= done) & (turns < done + len(block.rows)))
-        for first in range(0, len(due), chain.block_length()):
-            some = due[first : first + chain.block_length()]
-            [ends] = chain.forward(block.beliefs[turns[some] - done, lane[some]], steps.chain + some[None])
-            answers[some] = summarise(ends.beliefs[0])
-        done += len(block.rows)
+        for some in (due[first : first + at_once] for first in range(0, len(due), at_once)):
+            before = block.beliefs[turns[some] - done, lanes.searchsorted(lane[some])]
+            answers[some] = summarise(chain.block(before, steps.chain + some[None]).beliefs[0])
 
     used = (np.arange(len(taken))[:, None] <= lasts - firsts).T
     offsets = np.append(0, np.cumsum(lasts - firsts + 1))
@@ -159,7 +156,7 @@ def advance(
         sequence,
         np.concatenate([summary.swapaxes(0, 1)[used], answers]),
         Readout(*held),
-        block.beliefs[-1, -1],
+        ends[-1],
     )
 
 

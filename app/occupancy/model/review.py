@@ -30,8 +30,8 @@ def hindsight(model: Model, readings: HomeReadings, times: ArrayLike, keys: Coll
         asked = np.flatnonzero(starts == start)
         last = int(at[asked].max())
         chain, _ = prepare(history, start, max(last, min(last + _LOOK_AHEAD, newest)), at[:0])
-        blocks = list(chain.forward(initial_belief(model.layout)[None], np.arange(chain.steps.chain)[:, None]))
-        smoothed = [history.summariser(beliefs) for _, _, beliefs, _ in chain.backward(blocks)]
+        pieces = chain.smooth(initial_belief(model.layout)[None], np.arange(chain.steps.chain)[:, None])
+        smoothed = [history.summariser(piece.beliefs) for piece in pieces]
         summary[asked] = np.concatenate(smoothed[::-1])[chain.steps.last_at(at[asked])]
     readout = Readout.blank(len(at), len(model.keys))
     for key in model.rooms:

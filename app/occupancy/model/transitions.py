@@ -16,7 +16,7 @@ from occupancy.model.layout import ACTIVITIES, MOVING, RESTING, STILL, TOP, Floa
 from occupancy.model.parameters import Movement
 from occupancy.model.priors import NIGHT
 from occupancy.model.steps import Steps
-from occupancy.readings import Times
+from occupancy.readings import Times, Values
 
 _AT_A_PHONES_CHANGE = 0.9
 _SLEEPER_FOLLOWS = 0.01  # a phone that drops off the network at night has not gone out
@@ -62,24 +62,30 @@ class Dynamics:
         return pace
 
     @cached_property
-    def within(self) -> Floats:
-        """(24, places, 3, 3): the rates between activities in one place."""
-        movement = self.movement
-        rates = np.zeros((24, len(self.layout.places), ACTIVITIES, ACTIVITIES), dtype=np.float32)
-        rates[:, :, MOVING, STILL], rates[:, :, STILL, RESTING] = movement.settle, movement.doze
-        rates[:, :, STILL, MOVING], rates[:, :, RESTING, MOVING] = movement.stir, movement.rouse * movement.wake
+    def _stirring(self) -> Floats:
+        """(24, states): the rate at which someone begins to move without leaving."""
+        return self._by_state({STILL: self.movement.stir, RESTING: self.movement.rouse * self.movement.wake})
+
+    @cached_property
+    def _calming(self) -> Floats:
+        """(24, states): the rate into the next calmer activity."""
+        return self._by_state({MOVING: self.movement.settle, STILL: self.movement.doze})
+
+    def _by_state(self, by_activity: dict[int, Values]) -> Floats:
+        rates = np.zeros((24, self.layout.states), dtype=np.float32)
+        for activity, rate in by_activity.items():
+            rates[:, activity:-1:ACTIVITIES] = rate
         return rates
+
+    @cached_property
+    def _onward(self) -> Floats:
+        """(states,): the rate into any other place."""
+        return np.asarray(self.between[:, :-1].sum(axis=1))
 
     @cached_property
     def _spread(self) -> Floats:
         """`between` with a column for each state."""
         return np.ascontiguousarray(self.between[:, self.layout.state_places])
-
-    @cached_property
-    def blocks(self) -> tuple[Times, Times]:
-        """Where `within` lies in a matrix of states."""
-        states = np.arange(self.layout.states - 1).reshape(-1, ACTIVITIES)
-        return states[:, :, None], states[:, None, :]
 
     def gates(self, steps: Steps, rows: Times) -> Floats:
         """(n, places + 1)"""
@@ -87,42 +93,38 @@ class Dynamics:
 
     def at(self, steps: Steps, emission: Emission, rows: Times) -> Transitions:
         layout, hours, gates = self.layout, hour_of_day(steps.slots[rows]), self.gates(steps, rows)
-        seconds, within = steps.seconds[rows, None, None], self.within[hours]
+        seconds, stirring, calming = steps.seconds[rows, None], self._stirring[hours], self._calming[hours]
         if layout.sleeps_shut:
-            within[:, :, STILL, RESTING] *= ~steps.open[rows, :-1]
-        pace = self.pace[hours] * gates[:, None, layout.state_places]
+            calming[:, STILL:-1:ACTIVITIES] *= ~steps.open[rows, :-1]
+        passable = gates.take(layout.state_places, axis=1)
+        pace = self.pace[hours] * passable[:, None]
         going = (self.movement.going[hours] * gates[:, -1:]).astype(np.float32)
-        total = pace * (self.between[:, :-1].sum(axis=1) + going[:, :, None] * self.between[:, -1])
-        total[:, :, :-1] += within.sum(axis=3).reshape(len(rows), 1, -1)
+        total = pace * (self._onward + going[:, :, None] * self.between[:, -1]) + (stirring + calming)[:, None]
         # People come home as often whether or not the door is used. While it is not, they have not.
         total[:, :, -1] = self.movement.coming[hours]
-        decay = np.maximum(total * seconds, 1e-6)
-        staying, lingering = np.exp(-decay), -np.expm1(-decay) / decay
-
-        entries = np.zeros((len(rows), len(layout.places), ACTIVITIES), dtype=np.float32)
-        entries[:, :, MOVING] = emission.announced[rows] + emission.hidden[rows] * seconds[:, 0]
-        entries[:, :, STILL] = (1 - emission.watched[rows] - emission.hidden[rows]) * seconds[:, 0]
-        pace[:, :, -1] *= emission.arriving[rows, None]
-        columns = np.empty_like(pace)
-        columns[:, :, :-1], columns[:, :, -1] = (
-            (entries * gates[:, :-1, None]).reshape(len(rows), 1, -1),
-            going * seconds[:, 0],
-        )
-
+        decay = np.maximum(total * seconds[:, None], 1e-6)
         pulled = self._pulled(steps, rows)
-        staying, lingering = staying * (1 - pulled), lingering * (1 - pulled)
-        matrices = (pace * lingering)[..., None] * columns[:, :, None]
+        staying, lingering = np.exp(-decay) * (1 - pulled), np.expm1(-decay) / decay * (pulled - 1)
+
+        entries, hidden = np.zeros_like(passable), emission.hidden[rows]
+        entries[:, MOVING:-1:ACTIVITIES] = emission.announced[rows] + hidden * seconds
+        entries[:, STILL:-1:ACTIVITIES] = (1 - emission.watched[rows] - hidden) * seconds
+        pace[:, :, -1] *= emission.arriving[rows, None]
+        columns = (entries * passable)[:, None].repeat(pace.shape[1], axis=1)
+        columns[:, :, -1] = going * seconds
+
+        matrices = np.einsum("nwi,nwj->nwij", pace * lingering, columns)
         matrices *= self._spread
-        flows = within * seconds[..., None]
-        flows[..., MOVING] = 0
-        flows += within[..., MOVING, None] * entries[:, :, None]
-        sources, targets = self.blocks
-        matrices[:, :, sources, targets] = flows[:, None] * lingering[:, :, sources]
-        matrices.reshape(*staying.shape[:2], -1)[:, :, :: layout.states + 1] += staying
+        cells, flat = layout.together[0], matrices.reshape(*staying.shape[:2], -1)
+        sources, targets = np.divmod(cells, layout.states)
+        within = stirring.take(sources, axis=1) * entries.take(targets, axis=1)
+        within += (calming * seconds).take(sources, axis=1) * (targets == sources + 1)
+        flat[:, :, cells] = within[:, None] * lingering.take(sources, axis=2)
+        flat[:, :, :: layout.states + 1] += staying
         if layout.phones:
             matrices[:, :, :-1, -1] += pulled[:, :, :-1]
             matrices[:, :, -1, ACTIVITIES * layout.places.index(TOP) + STILL] += pulled[:, :, -1]
-        return Transitions(matrices, staying, lingering * seconds, pulled)
+        return Transitions(matrices, staying, lingering * seconds[:, None], pulled)
 
     def _pulled(self, steps: Steps, rows: Times) -> Floats:
         """The share of each state that follows its walker's phone, out of the home or into it."""
