@@ -13,10 +13,20 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
-from occupancy.readings import iso_times
+from occupancy.readings import iso_times, now
+from occupancy.simulation import HOMES, simulate
+from occupancy.simulation.history import history_csv
 from occupancy.simulation.separate_rooms import simulate_rooms
 from tests.support.processes import KEY, Server
 
+OFFICE_SENSORS = ("co2", "desk_power", "illuminance", "motion")
+# Those of the living room in the simulator's usual home.
+ROOM_SENSORS = (
+    "sensor.living_room_co2",
+    "sensor.living_room_humidity",
+    "sensor.living_room_illuminance",
+    "binary_sensor.living_room_motion",
+)
 _REPORT = """
 done = function(summary, latency)
   local failed = summary.errors.status + summary.errors.read + summary.errors.timeout
@@ -46,16 +56,21 @@ class Load:
         return rate, p99
 
 
-def predicting(server: Server, space: str, more: str = "") -> Load:
-    """Readings that never repeat. `space` is a Lua expression."""
-    query = f"/predict?space=%s&co2=%.4f&desk_power=%.4f&illuminance=%.4f&motion=%d{more}"
+def predicting(server: Server, space: str, more: str = "", sensors: tuple[str, ...] = OFFICE_SENSORS) -> Load:
+    """Readings that never repeat. `space` is a Lua expression. The last sensor is a motion sensor."""
+    numbers = "".join(f"&{sensor}=%.4f" for sensor in sensors[:-1])
+    query = f"/predict?space=%s{numbers}&{sensors[-1]}=%d{more}"
     values = "420 + 700 * math.random(), 70 * math.random(), 400 * math.random(), math.random(0, 1)"
     return Load(server, f"wrk.format('GET', string.format('{query}', {space}, {values}))")
 
 
-def recording(server: Server, space: str) -> Load:
-    """One reading a request, from each of three sensors in turn."""
-    sensor = "({'co2', 'desk_power', 'illuminance'})[math.random(3)]"
+def getting(server: Server, path: str) -> Load:
+    return Load(server, f"wrk.format('GET', '{path}')")
+
+
+def recording(server: Server, space: str, sensors: tuple[str, ...] = OFFICE_SENSORS) -> Load:
+    """One reading a request, from each of three numeric sensors in turn."""
+    sensor = f"({{{', '.join(map(repr, sensors[:3]))}}})[math.random(3)]"
     body = f"string.format('{{\"%s\": %.4f}}', {sensor}, 420 + 80 * math.random())"
     return Load(server, f"wrk.format('POST', '/readings?space=' .. {space}, nil, {body})")
 
@@ -88,6 +103,11 @@ def post_csv(server: Server, path: str, space: str, body: bytes, *, wait: bool =
     if not answer.is_success or (wait and answer.json()["status"] != "succeeded"):
         raise RuntimeError(answer.text[:500])
     return answer.content
+
+
+def home_csv(name: str = "usual", days: int = 90) -> bytes:
+    """One of the simulator's homes until now, as Home Assistant's history with a column of rooms."""
+    return history_csv(simulate(HOMES[name], days=days, seed=5, end=now()).readings, room_column=True)
 
 
 def office_csv(end: int, days: int, rows: int | None = None, seed: int = 1) -> bytes:

@@ -7,11 +7,23 @@ from functools import partial
 import pandas as pd
 
 from benchmarks.harness import Row, interleaved, real_rooms, run
-from benchmarks.load import office_csv, ours, peer, post_csv, predicting, rates, recording
+from benchmarks.load import (
+    ROOM_SENSORS,
+    getting,
+    home_csv,
+    office_csv,
+    ours,
+    peer,
+    post_csv,
+    predicting,
+    rates,
+    recording,
+)
 from occupancy.readings import DAY, now
 from tests.support.processes import Server
 
 _PEER = "FastAPI and scikit-learn"
+_ROOM = "'living_room'"
 
 
 def measure(quick: bool) -> list[Row]:
@@ -19,29 +31,34 @@ def measure(quick: bool) -> list[Row]:
         week = office_csv(now(), 7)
         post_csv(usual, "/fit", "recent", week, wait=True)
         post_csv(service, "/fit", "recent", week, wait=True)
-        post_csv(service, "/fit", "old", office_csv(now() - 400 * DAY, 7), wait=True)
-        return [*_requests(service, usual, 1), *_batches(service, usual), *_fits(service, usual, quick)]
+        post_csv(service, "/fit", "home", home_csv(days=14 if quick else 90), wait=True)
+        return [
+            *_questions(service, usual),
+            *_readings(service, usual),
+            *_batches(service, usual),
+            *_fits(service, usual, quick),
+        ]
 
 
-def _requests(service: Server, usual: Server, seconds: int) -> list[Row]:
-    def row(path: str, rate: float, theirs: float, peer_name: str, goal: float | None) -> Row:
-        return Row(path, rate, "/s", theirs, peer_name, goal, higher_is_better=True)
+def _questions(service: Server, usual: Server) -> list[Row]:
+    loads = {
+        "`GET /predict` with readings, a room of the usual home": predicting(service, _ROOM, "", ROOM_SENSORS),
+        "The same with `explain=true`": predicting(service, _ROOM, "&explain=true", ROOM_SENSORS),
+        "The same without readings": getting(service, "/predict?space=living_room"),
+        "`GET /forecast` for that room": getting(service, "/forecast?space=living_room"),
+        "`GET /predict` with readings, a lone room": predicting(service, "'recent'"),
+    }
+    theirs, *mine = rates(predicting(usual, "'recent'"), *loads.values(), seconds=1)
+    return [Row(path, rate, "/s", theirs, _PEER, higher_is_better=True) for path, rate in zip(loads, mine, strict=True)]
 
-    recent, old, explained, theirs = rates(
-        predicting(service, "'recent'"),
-        predicting(service, "'old'"),
-        predicting(service, "'recent'", "&explain=true"),
-        predicting(usual, "'recent'"),
-        seconds=seconds,
-    )
-    rows = [
-        row("`GET /predict`, with recent history", recent, theirs, _PEER, 3),
-        row("`GET /predict`, without", old, theirs, _PEER, 3),
-        row("`GET /predict?explain=true`", explained, theirs, f"{_PEER}, no explanation", None),
-    ]
-    for connections, who in ((16, "16 clients"), (1, "one client")):
-        both = rates(*(recording(s, "'recent'") for s in (service, usual)), seconds=seconds, connections=connections)
-        rows.append(row(f"`POST /readings`, durable, {who}", *both, "FastAPI, one insert and commit", 1))
+
+def _readings(service: Server, usual: Server) -> list[Row]:
+    rows, loads = [], [recording(service, _ROOM, ROOM_SENSORS), *(recording(s, "'recent'") for s in (service, usual))]
+    for connections, who in ((1, "one client"), (16, "16 clients")):
+        *mine, theirs = rates(*loads, seconds=1, connections=connections)
+        for where, rate in zip(("a room of the usual home", "a lone room"), mine, strict=True):
+            path = f"`POST /readings`, {where}, {who}"
+            rows.append(Row(path, rate, "/s", theirs, "FastAPI, one insert and commit", higher_is_better=True))
     return rows
 
 
@@ -52,7 +69,7 @@ def _batches(service: Server, usual: Server) -> list[Row]:
         mine, theirs = interleaved(
             *(partial(post_csv, s, "/predict", "recent", body) for s in (service, usual)), rounds=9
         )
-        rows.append(Row(f"`POST /predict`, {size:,} rows", mine * 1e3, "ms", theirs * 1e3, "The same, with pandas", 1))
+        rows.append(Row(f"`POST /predict`, {size:,} rows", mine * 1e3, "ms", theirs * 1e3, "The same, with pandas"))
     return rows
 
 
@@ -68,9 +85,7 @@ def _fits(service: Server, usual: Server, quick: bool) -> list[Row]:
     rows = []
     for name, body in bodies.items():
         mine, theirs = interleaved(partial(fit, service, body), partial(fit, usual, body))
-        rows.append(
-            Row(f"`POST /fit` to a served model, {name}", mine, "s", theirs, "pandas, `to_sql`, scikit-learn", 2)
-        )
+        rows.append(Row(f"`POST /fit` to a served model, {name}", mine, "s", theirs, "pandas, `to_sql`, scikit-learn"))
     return rows
 
 

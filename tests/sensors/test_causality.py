@@ -1,6 +1,7 @@
 """What is said of a moment depends on the readings until then, and on no more than three days of them."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
@@ -10,6 +11,7 @@ from occupancy.sensors.channels import Channel, SpaceSensors, find_channels
 from occupancy.sensors.faults import find_faults, frozen_spells
 from occupancy.sensors.kinds import Kind
 from occupancy.sensors.outages import feed_alive
+from occupancy.sensors.scale import Scale
 from occupancy.sensors.steps import held
 from occupancy.sensors.verdicts import judge_sensors
 from occupancy.sensors.words import word_code
@@ -81,3 +83,16 @@ def test_feed_alive_needs_no_later_reading_and_only_three_days_before_the_newest
         same_at(feed_alive([past]), whole, at)
         newest = max((series.known().times[-1] for series in past.values() if len(series.known())), default=at)
         same_at(feed_alive([{name: s.between(newest - 3 * DAY, at) for name, s in past.items()}]), whole, at)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_cleaning_a_number_further_equals_cleaning_it_whole(seed):
+    rng = np.random.default_rng(seed)
+    channel = Channel("", "power", "", Kind.POWER, False, scale=Scale(standby=2.0, peak=900.0))
+    watts_and_kilowatts = [0, 0, 2, 2.5, 60, 800, 0.0021, 0.06, 0.8, np.nan, word_code("error")]
+    times = rng.choice([1000, MINUTE, 7 * MINUTE], 200).cumsum() + np.where(rng.random(200) < 0.1, -9 * MINUTE, 0)
+    series = cleaned = Series.of([], [])
+    for at, value in zip(times.tolist(), rng.choice(watts_and_kilowatts, 200), strict=True):
+        series = series.merged(Series.of([at], [value]))
+        cleaned, whole = channel.clean_further(cleaned, series, at), channel.clean(series)
+        np.testing.assert_array_equal([cleaned.times, cleaned.values], [whole.times, whole.values])

@@ -43,7 +43,7 @@ class NumericSensor:
     patience: float
     rest_patience: float
 
-    def expiry(self, at: Values, value: Values) -> Values:
+    def expiry(self, at: Times | Values, value: Values) -> Values:
         return at + self.patience + (value <= self.rest) * (self.rest_patience - self.patience)
 
     @property
@@ -60,12 +60,14 @@ class NumericSensor:
 
     def read(self, series: Series, times: Times) -> Values:
         """The value that holds at each time, or NaN."""
-        if not len(series := self.without_errors(series)):
+        if not len(series):
             return np.full(len(times), np.nan)
         last = series.times.searchsorted(times, side="right") - 1
         values = series.values[last]
-        fresh = (last >= 0) & (times <= self.expiry(series.times[last].astype(float), values))
-        return np.where(fresh, values.clip(self.low, self.high), np.nan)
+        if self.strict and self.is_error(values).any():
+            return self.read(self.without_errors(series), times)
+        fresh = (last >= 0) & (times <= self.expiry(series.times[last], values))
+        return np.where(fresh, np.minimum(np.maximum(values, self.low), self.high), np.nan)
 
     def past(self, series: Series, windows: "Windows") -> Past:
         if not len(series := self.without_errors(series)) or not len(windows.ticks):

@@ -9,7 +9,7 @@ from occupancy.model.labels import design, examples, posterior
 from occupancy.model.layout import Flags
 from occupancy.model.model import Model
 from occupancy.model.odds import expit
-from occupancy.model.replay import replay
+from occupancy.model.replay import replayed_odds
 from occupancy.model.signals import NEVER
 from occupancy.readings import HOUR, SECOND, Labels, Readings, Times, Values
 
@@ -34,7 +34,7 @@ def questions(model: Model, readings: HomeReadings, key: str, labels: Labels, li
         odds, terms = np.zeros(len(times)), 3 * room.states.shares(features).T
         precision = np.diag(1 + taught.weights[known] @ terms[old] * 2 / 3)
     else:
-        odds = np.nan_to_num(replay(history, times, [key]).odds[:, model.keys.index(key)])
+        odds = np.nan_to_num(replayed_odds(history, times, key))
         terms = design(room.states, odds, features, slots)
         mean, precision = posterior(odds[old], terms[old], taught.occupied[known], taught.weights[known])
         odds = odds + terms @ mean
@@ -47,7 +47,7 @@ def questions(model: Model, readings: HomeReadings, key: str, labels: Labels, li
 def _detections(history: History, key: str) -> Times:
     """Moments just after a detector came on. In a hall they are too brief to be picked by chance."""
     layout, edges = history.model.layout, history.signals.edges(NEVER, -NEVER)
-    rows = np.flatnonzero(layout.in_space(key) & ~layout.handled)
+    rows = np.flatnonzero(layout.in_space[key] & ~layout.handled)
     times = edges.times[np.isin(edges.rows, rows) & (edges.before == 0) & (edges.after == 1)]
     return np.asarray(times[:: len(times) // _DETECTIONS + 1] // SECOND * SECOND + SECOND)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from occupancy.features.grid import NO_SLOT, week_slots
+from occupancy.features.grid import NO_SLOT
 from occupancy.model.decision import INNER_ROOM, LEAST_HOLD, MOST_HOLD, OVERRIDE
 from occupancy.model.history import History
 from occupancy.model.layout import TOP
@@ -42,19 +42,18 @@ class Explanation:
 Entries = list[list[tuple[str, float, str]]]
 
 
-def explain(history: History, key: str, times: Times, outcome: Outcome, own: Observation | None) -> list[Explanation]:
-    model, column = history.model, history.model.keys.index(key)
+def explain(history: History, key: str, outcome: Outcome) -> list[Explanation]:
+    model, column, times = history.model, history.model.keys.index(key), outcome.filtered.times
     entries: Entries = [[] for _ in times]
-    if own:
-        room, slots = model.rooms[key], week_slots(times, model.timezone)
-        earlier = [room.feature_set.values(history.numbers(key), times - ago) for ago in _TREND]
-        _add_numbers(entries, model, key, own, slots, earlier)
+    if own := outcome.observed.get(key):
+        earlier = model.rooms[key].feature_set.values(history.numbers(key), (times - _TREND[:, None]).ravel())
+        _add_numbers(entries, model, key, own, outcome.filtered.slots, np.hsplit(earlier, len(_TREND)))
     for row, said in enumerate(entries):
-        moment = _Moment(history, key, int(times[row]), history.signals.at(times[row : row + 1]), outcome, row, column)
+        moment = _Moment(history, key, int(times[row]), *history.snapshots(times[row : row + 1]), outcome, row, column)
         said += moment.detectors() + moment.controls()
     return [
         Explanation.of(said, occupied)
-        for said, occupied in zip(entries, outcome.occupied[:, column].tolist(), strict=True)
+        for said, occupied in zip(entries, outcome.decision.memory.occupied[:, column].tolist(), strict=True)
     ]
 
 
@@ -74,16 +73,14 @@ def _add_numbers(
     By the first only, two sensors that agree would each seem to do nothing.
     """
     room, channels = model.rooms[key], {channel.sensor: channel for channel in model.numeric if channel.space == key}
-    owners = room.feature_set.owners
-    numeric = np.where(owners[:, None] >= 0, own.features, np.nan)
-    whole = _odds(room, numeric) - _odds(room, numeric * np.nan)
-    for index, sensor in enumerate(room.feature_set.sensors):
-        mine = (owners == index)[:, None]
-        pushes = (
-            whole + _odds(room, np.where(mine, numeric, np.nan)) - _odds(room, np.where(mine, np.nan, numeric))
-        ) / 2
-        known = (np.isfinite(numeric) & mine).any(axis=0) & np.isfinite(pushes)
-        for row in np.flatnonzero(known).tolist():
+    sensors = room.feature_set.sensors
+    owned, numeric = room.feature_set.owners[:, None] == np.arange(len(sensors)), room.feature_set.owners[:, None] >= 0
+    views = np.hstack([numeric, numeric & False, owned, numeric & ~owned])
+    odds = _odds(room, np.where(views[:, :, None], own.features[:, None], np.nan)).reshape(views.shape[1], -1)
+    all_pushes = (odds[0] - odds[1] + odds[2 : 2 + len(sensors)] - odds[2 + len(sensors) :]) / 2
+    all_known = owned.T @ np.isfinite(own.features) & np.isfinite(all_pushes)
+    for index, (sensor, pushes, known) in enumerate(zip(sensors, all_pushes, all_known, strict=True)):
+        for row in known.nonzero()[0].tolist():
             text = number_text(
                 channels[sensor.name], own.values.item(index, row), [past.item(index, row) for past in earlier]
             )
@@ -98,7 +95,7 @@ def _add_numbers(
 
 
 def _odds(room: Room, features: Values) -> Values:
-    return room.odds(room.states.shares(features))
+    return room.odds(room.states.shares(features.reshape(len(features), -1)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,15 +104,19 @@ class _Moment:
     key: str
     at: int
     signals: Snapshot
+    unmasked: Snapshot
     outcome: Outcome
     row: int
     column: int
 
+    @property
+    def is_occupied(self) -> bool:
+        return bool(self.outcome.decision.memory.occupied[self.row, self.column])
+
     def detectors(self) -> list[tuple[str, float, str]]:
         """The filter's odds go to the detector that was last active here, and to what happened elsewhere since."""
-        wiring, layout = self.history.wiring, self.history.model.layout
-        push, inside = self.outcome.filtered.item(self.row, self.column), layout.within(self.key)
-        detectors = wiring.detectors(self.signals)
+        layout, detectors = self.history.model.layout, self.unmasked
+        push, inside = self.outcome.filtered.odds.item(self.row, self.column), layout.within(self.key)
         last_on, rose = detectors.last_on(np.array([self.at]))[0], detectors.rose[0]
         known = np.flatnonzero(np.isfinite(detectors.values[0])).tolist()
         here = [index for index in known if layout.detectors[index].room in inside]
@@ -127,9 +128,9 @@ class _Moment:
         said = []
         if latest is not None:
             text = self._text(latest, detectors)
-            if detectors.values[0, latest] == 1 and other is None and self.outcome.occupied[self.row, self.column]:
+            if detectors.values[0, latest] == 1 and other is None and self.is_occupied:
                 push = max(push, 3.0)
-            elif self.outcome.occupied[self.row, self.column] and other is None and layout.whole:
+            elif self.is_occupied and other is None and layout.whole:
                 text += ", and nobody has been seen to leave"
             said.append((layout.detectors[latest].sensor, push, text))
         if other is not None and push < 0:
@@ -168,9 +169,10 @@ class _Moment:
         return said
 
     def controls(self) -> list[tuple[str, float, str]]:
-        cause, occupied = self.outcome.causes[self.row, self.column], self.outcome.occupied[self.row]
+        decision, active = self.outcome.decision, self.outcome.filtered.situation.active.item(self.row, self.column)
+        cause, occupied = decision.causes[self.row, self.column], decision.memory.occupied[self.row]
         push, model = _DECISIVE * (1 if occupied[self.column] else -1), self.history.model
-        silence = duration(self.at - self.outcome.active.item(self.row, self.column))
+        silence = duration(self.at - active)
         if cause == OVERRIDE:
             return [("override", 2 * push, "you said that " + ("someone is here" if push > 0 else "nobody is here"))]
         if cause == LEAST_HOLD:
@@ -181,9 +183,7 @@ class _Moment:
             inner = [key for key in model.layout.within(self.key)[1:] if len(model.layout.within(key)) == 1]
             if rooms := [key for key in inner if occupied[model.keys.index(key)]]:
                 return [("rooms", 2 * push, f"someone is in {', '.join(rooms)}")]
-        if push > 0 and self.outcome.probability[self.row, self.column] <= 0.5:
-            since = (
-                f", {silence} after the last detection" if self.outcome.active[self.row, self.column] > NEVER else ""
-            )
+        if push > 0 and decision.probability[self.row, self.column] <= 0.5:
+            since = f", {silence} after the last detection" if active > NEVER else ""
             return [("hold", push, f"kept on through a doubt{since}")]
         return []

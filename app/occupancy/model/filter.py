@@ -25,7 +25,7 @@ _LIVELIER = np.minimum.outer(np.arange(ACTIVITIES + 1), np.arange(ACTIVITIES + 1
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """Some turns of some lanes. rows: their steps. silence, event: (turns, lanes, pairs, states) as each pair saw them."""
+    """Some turns of some lanes. rows: their steps. silence, event: the likelihoods of each pair's joint states."""
 
     rows: Times
     moves: Transitions
@@ -78,14 +78,17 @@ class Filter:
         layout, belief, moves = self.layout, before, self.dynamics.at(self.steps, self.emission, rows.ravel())
         first, second = self._matrices(moves, rows)
         first = first.swapaxes(-1, -2)
-        silence, event = (
-            odds[rows, None].repeat(layout.pairs, axis=2) for odds in (self.emission.silence, self.emission.event)
-        )
-        beliefs = np.empty((len(rows), *belief.shape), dtype=np.float32)
+        odds = np.stack([self.emission.silence[rows], self.emission.event[rows]])[:, :, :, None]
+        beliefs, alone = np.empty((len(rows), *belief.shape), dtype=np.float32), layout.pairs == 1
+        silence, event = self._joint(odds) if alone else np.empty((2, *beliefs.shape), dtype=np.float32)
         for turn, after in enumerate(beliefs):
-            belief = first[turn] @ self._condition(belief, silence[turn]) @ second[turn]
-            belief = self._condition(belief, event[turn])
-            np.multiply(belief, 1 / _total(belief), out=after)
+            if not alone:
+                silence[turn] = self._joint(_beside_others(layout, belief, odds[0, turn]))
+            belief = first[turn] @ (belief * silence[turn]) @ second[turn]
+            if not alone:
+                event[turn] = self._joint(_beside_others(layout, belief, odds[1, turn]))
+            belief *= event[turn]
+            np.divide(belief, _total(belief), out=after)
             after += self._floor
             belief = after
         return Block(rows, moves, before, beliefs, silence, event)
@@ -101,8 +104,9 @@ class Filter:
             yield smoothed
 
     def _backward(self, block: Block, future: Floats) -> tuple[Floats, Smoothed]:
+        """It uses the block up."""
         first, second = self._matrices(block.moves, block.rows)
-        silence, ahead = self._joint(block.silence), self._joint(block.event)
+        silence, ahead = block.silence, block.event
         smoothed, halfway = np.empty((2, *block.beliefs.shape), dtype=np.float32)
         for turn in reversed(range(len(block.rows))):
             np.multiply(block.beliefs[turn], future, out=smoothed[turn])
@@ -124,14 +128,6 @@ class Filter:
     @cached_property
     def _floor(self) -> Floats:
         return self.dynamics.settings.doubt * initial_belief(self.layout)
-
-    def _condition(self, belief: Floats, odds: Floats) -> Floats:
-        """With several pairs, `odds` is changed in place to what each pair makes of it."""
-        if self.layout.pairs > 1:
-            odds[..., :-1] = _beside_others(self.layout, belief, odds)
-        joint = self._joint(odds)
-        joint *= belief
-        return joint
 
     def _joint(self, odds: Floats) -> Floats:
         """Likelihoods multiply. In one place, only the livelier walker's counts."""
@@ -174,14 +170,15 @@ def activities(calmer: Floats) -> Floats:
 
 
 def _beside_others(layout: Layout, belief: Floats, odds: Floats) -> Floats:
-    """What a place's readings say of one pair, given who else may be there."""
-    calmer = both_in(belief, layout.calmer_than) / belief.sum(axis=(-2, -1))[..., None] + 1e-9
+    """What a place's readings say of each pair, given who else may be there. odds: (lanes, 1, states)"""
+    calmer = both_in(belief, layout.calmer_than) / _total(belief)[..., 0] + 1e-9
     others = activities(calmer.prod(axis=1, keepdims=True) / calmer)
-    own = np.ones(others.shape, dtype=np.float32)
-    own[..., :ACTIVITIES] = odds[..., :-1].reshape(*others.shape[:-1], ACTIVITIES)
+    own = np.ones((len(odds), 1, *others.shape[2:]), dtype=np.float32)
+    own[..., :ACTIVITIES] = odds[..., :-1].reshape(*own.shape[:-1], ACTIVITIES)
     expected = (own[..., _LIVELIER] @ others[..., None])[..., 0]
-    relative: Floats = expected[..., :ACTIVITIES] / expected[..., ACTIVITIES:]
-    return relative.reshape(*odds.shape[:-1], -1)
+    relative = np.ones((*belief.shape[:2], layout.states), dtype=np.float32)
+    relative[..., :-1] = (expected[..., :ACTIVITIES] / expected[..., ACTIVITIES:]).reshape(*belief.shape[:2], -1)
+    return relative
 
 
 def side_by_side(firsts: Times, lasts: Times) -> Times:

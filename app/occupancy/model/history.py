@@ -16,7 +16,8 @@ from occupancy.model.model import Model
 from occupancy.model.odds import logit
 from occupancy.model.room import Observation
 from occupancy.model.sightings import Lookout
-from occupancy.model.signals import Signal, Signals
+from occupancy.model.signals import Signal, Signals, Snapshot
+from occupancy.model.situation import Assessor
 from occupancy.model.steps import pieces_of
 from occupancy.model.summary import Summariser
 from occupancy.readings import HOUR, MINUTE, Readings, Series, Times, Values
@@ -43,15 +44,19 @@ class History:
         knows_habits = model.layout.whole and model.window is not None and np.ptp(model.window) > LOOKBACK
         habits = logit(model.forecasters[TOP].usual) if knows_habits else None
         self.lookout = Lookout(self.wiring)
-        self.decider = Decider(self.lookout, np.array(gains), np.array(measured), np.array(learning), habits)
+        self.assessor = Assessor(self.lookout, np.array(learning), habits)
+        self.decider = Decider(self.wiring, np.array(gains), np.array(measured))
+        self.sensor_rows = {key: self._sensor_rows(key) for key in model.keys}
         self.summariser = Summariser(model.layout)
         self.readings = {key: dict(readings.get(key, {})) for key in model.keys}
         self._alive: Series | None = None
         self._alive_until = LATEST
         self._cleaned: dict[tuple[str, str], dict[Channel, Series]] = {}
+        self._numbers: dict[str, Readings] = {}
         self._unscaled: dict[str, set[str]] = {}
         self._rows: dict[int, Signal] = {}
         self._signals: Signals | None = None
+        self._seen: tuple[Signals, bytes, tuple[Snapshot, Snapshot]] | None = None
         self._contexts: dict[str, tuple[Times, Context]] = {}
 
     def add(self, key: str, readings: Readings) -> bool:
@@ -60,8 +65,12 @@ class History:
             if not len(series):
                 continue
             whole = self.readings[key].get(name, NO_READINGS).merged(series)
-            self.readings[key][name] = _recent(whole)
+            self.readings[key][name] = recent = _recent(whole)
+            numbers = {c: done for c, done in self._cleaned.get((key, name), {}).items() if not c.binary}
             self._forget(key, name, series)
+            if recent is whole:
+                since = series.times.item(0)
+                self._cleaned[key, name] = {c: c.clean_further(done, whole, since) for c, done in numbers.items()}
         return self._signals is None
 
     def bring_up_to(self, at: int) -> None:
@@ -105,7 +114,9 @@ class History:
         return known[channel]
 
     def numbers(self, key: str) -> Readings:
-        return {channel.sensor: self.cleaned(channel) for channel in self.model.numeric if channel.space == key}
+        if key not in self._numbers:
+            self._numbers[key] = {c.sensor: self.cleaned(c) for c in self.model.numeric if c.space == key}
+        return self._numbers[key]
 
     def unscaled(self, key: str) -> set[str]:
         """The numeric sensors whose next reading cleaning will leave as it is, and which the filter does not read."""
@@ -128,16 +139,32 @@ class History:
         """All that a room's features depend on, but for the present values of its numeric sensors."""
         return self._context(key, feature_set, times // TICK), self._silences(key, feature_set, times)
 
+    def snapshots(self, times: Times) -> tuple[Snapshot, Snapshot]:
+        """Of all signals, and of the detectors as they are heard. Every room asks for the same, so the last is kept."""
+        signals, asked = self.signals, times.tobytes()
+        if self._seen is None or self._seen[0] is not signals or self._seen[1] != asked:
+            self._seen = signals, asked, (snapshot := signals.at(times), self.wiring.detectors(snapshot))
+        return self._seen[2]
+
     def known(self, times: Times) -> Flags:
         """(n, rows of signals): whether each has a value."""
         known = np.empty((len(times), len(self.signals.offsets)), dtype=bool)
         for rows in pieces_of(*known.shape):
-            known[rows] = np.isfinite(self.signals.at(times[rows]).values)
+            known[rows] = np.isfinite(self.snapshots(times[rows])[0].values)
         return known
+
+    def _sensor_rows(self, key: str) -> Times:
+        """Where each of `Model.sensors` is among the rows of `signals`, followed by the room's numeric sensors."""
+        numeric = self.model.rooms[key].feature_set.sensors if key in self.model.rooms else ()
+        first = len(self.wiring.channels) + 1
+        rows = self.wiring.stored_in[key] | {sensor.name: row for row, sensor in enumerate(numeric, first)}
+        # While a model is being trained, it has numeric sensors that no room reads yet.
+        return np.array([rows[name] for name in self.model.sensors(key) if name in rows], dtype=np.int64)
 
     def _forget(self, key: str, name: str, added: Series) -> None:
         since, alive = added.times.item(0), self._alive
         self._cleaned.pop((key, name), None)
+        self._numbers.pop(key, None)
         self._unscaled.pop(key, None)
         self._contexts = {own: kept for own, kept in self._contexts.items() if kept[0][-1] * TICK <= since}
         for row, channel in enumerate(self.wiring.channels):
@@ -153,9 +180,9 @@ class History:
     def _silences(self, key: str, feature_set: FeatureSet, times: Times) -> Values:
         """(pooled features, n)"""
         layout, silences = self.model.layout, np.empty((len(feature_set.pooled), len(times)))
-        sorts = [layout.in_space(key) & (layout.handled != (sort == DETECTED)) for sort in feature_set.pooled]
+        sorts = [layout.in_space[key] & (layout.handled != (sort == DETECTED)) for sort in feature_set.pooled]
         for rows in pieces_of(len(times) * bool(sorts), len(layout.detectors)):
-            detectors = self.wiring.detectors(self.signals.at(times[rows]))
+            _, detectors = self.snapshots(times[rows])
             since = np.where(np.isnan(detectors.values), np.nan, times[rows, None] - detectors.last_on(times[rows]))
             silences[:, rows] = [np.fmin.reduce(since[:, members], axis=1, initial=np.nan) for members in sorts]
         return silences

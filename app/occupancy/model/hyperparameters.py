@@ -25,7 +25,6 @@ class Hyperparameters:
 
     # The weight of numeric sensors.
     evidence_time: float = 1800  # readings this far apart count as independent
-    present_weight: float = 1.0  # of the present readings, beside what the filter has gathered
     sway: float = 0.3  # the most log-odds that the rest of the home adds to a room without a detector
 
     # Decisions.

@@ -57,13 +57,15 @@ class Wiring:
         return [slice(start, end) for start, end in zip(ends[:-1].tolist(), ends[1:].tolist(), strict=True)]
 
     @cached_property
-    def rows_about(self) -> dict[str, list[int]]:
-        """By space, the rows of the detectors and phones that tell of it."""
+    def tells_of(self) -> Flags:
+        """(rows, spaces): the detectors and phones that tell of each space itself."""
         layout = self.layout
         # In a lone room whose detectors have failed, an idle contact is no sign that it is empty.
         silent = layout.handled & (not layout.whole and not layout.handled.all())
-        rows = [*np.flatnonzero(~silent).tolist(), *range(self.sections[2].start, self.sections[2].stop)]
-        return {key: [row for row in rows if self.channels[row].room == key] for key in self.layout.keys}
+        tells = np.zeros((len(self.channels) + 1, len(layout.keys)), dtype=bool)
+        for row in [*np.flatnonzero(~silent).tolist(), *range(self.sections[2].start, self.sections[2].stop)]:
+            tells[row, layout.keys.index(self.channels[row].room)] = True
+        return tells
 
     @cached_property
     def stored_in(self) -> dict[str, dict[str, int]]:

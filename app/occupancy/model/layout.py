@@ -121,14 +121,20 @@ class Layout:
             *(inner for child, parent in self.parents.items() if parent == key for inner in self.within(child)),
         ]
 
-    def in_space(self, key: str) -> Flags:
-        """(detectors,) those of a space itself."""
-        return np.array([channel.room == key for channel in self.detectors], dtype=bool)
+    @cached_property
+    def in_space(self) -> dict[str, Flags]:
+        """By space, (detectors,) those of that space itself."""
+        return {key: np.array([channel.room == key for channel in self.detectors], dtype=bool) for key in self.keys}
 
     @cached_property
     def covers(self) -> Flags:
         """(spaces, places)"""
         return np.array([[place in inside for place in self.places] for inside in map(self.within, self.keys)])
+
+    @cached_property
+    def held_by(self) -> Flags:
+        """(spaces, spaces): whether the column's space holds the row's."""
+        return np.array([[inner != key and inner in self.within(key) for key in self.keys] for inner in self.keys])
 
     @cached_property
     def state_places(self) -> Times:

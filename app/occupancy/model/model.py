@@ -13,7 +13,7 @@ from occupancy.features.grid import DAY_SLOTS
 from occupancy.features.quality import Flag
 from occupancy.model.forecast import Forecaster
 from occupancy.model.hyperparameters import Hyperparameters
-from occupancy.model.layout import TOP, Layout
+from occupancy.model.layout import TOP, Flags, Layout
 from occupancy.model.parameters import Parameters
 from occupancy.model.room import LEVELS, Room
 from occupancy.model.state_descriptions import describe_state
@@ -74,9 +74,14 @@ class Model:
         """Those that the model uses, among the ones that are stored in a space."""
         return self._sensors.get(key, {})
 
-    def rooms_in(self, keys: Iterable[str]) -> list[str]:
-        """The spaces within these that have a mixture."""
-        return list(dict.fromkeys(room for key in keys for room in self.layout.within(key) if room in self.rooms))
+    @cached_property
+    def is_source(self) -> Flags:
+        """(spaces, spaces): whether the row's space is among the column's `sources`."""
+        return np.array([[source in self.sources[key] for key in self.keys] for source in self.keys])
+
+    def rooms_behind(self, keys: Iterable[str]) -> list[str]:
+        """The spaces with a mixture that these spaces' answers rest on."""
+        return list(dict.fromkeys(room for key in keys for room in self._rooms_behind[key]))
 
     def flags(self, key: str) -> tuple[Flag, ...]:
         return self.doubts.get(key, ())
@@ -124,6 +129,11 @@ class Model:
                 f"This model is in format {stored.get('format')}, and this release reads up to {FORMAT}. Upgrade it."
             )
         return _codec().validate_python(stored)
+
+    @cached_property
+    def _rooms_behind(self) -> dict[str, list[str]]:
+        behind = {key: (*self.layout.within(key), *self.sources[key]) for key in self.keys}
+        return {key: [room for room in own if room in self.rooms] for key, own in behind.items()}
 
     @cached_property
     def _sensors(self) -> dict[str, dict[str, Kind]]:

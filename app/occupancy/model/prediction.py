@@ -18,7 +18,7 @@ from occupancy.model.inputs import HomeReadings
 from occupancy.model.layout import TOP, Flags
 from occupancy.model.model import Model
 from occupancy.model.odds import expit, logit
-from occupancy.model.replay import Outcome, replay
+from occupancy.model.replay import Filtered, Outcome, replay
 from occupancy.model.room import LEVELS, Observation
 from occupancy.model.vectors import vector_features
 from occupancy.readings import Times, Values, Vectors
@@ -26,6 +26,7 @@ from occupancy.readings import Times, Values, Vectors
 Row = dict[str, Any]
 States = NDArray[np.int8]  # 1, 0, or -1 for no answer
 
+_NO_STATE, _BLANK = np.int8(-1), np.array([np.nan, 0.0])
 _NO_READING = "No sensor that the model relies on has a usable reading: they are unavailable, stale or were not sent."
 _FEED_DOWN = "Nothing has come from the hub for longer than usual, so its last readings are stale."
 _UNNAMED = "The clusters have no meaning yet. Give labels to say which are occupied."
@@ -48,6 +49,13 @@ class Predictions:
     alive: Flags
     missing: Flags
     explanations: list[Explanation] | None = None
+
+    @classmethod
+    def joined(cls, parts: list["Predictions"]) -> "Predictions":
+        names = [name for name in cls.__slots__ if isinstance(getattr(parts[0], name), np.ndarray)]
+        arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        explanations = parts[0].explanations and [one for part in parts for one in part.explanations or ()]
+        return replace(parts[0], **arrays, explanations=explanations)
 
     def take(self, rows: NDArray[np.intp]) -> "Predictions":
         arrays: dict[str, Any] = {
@@ -122,49 +130,39 @@ def predict(
     controls: Mapping[str, Controls] | None = None,
 ) -> dict[str, Predictions]:
     """Each answer uses only the readings at or before its time."""
-    history, at = History(model, readings, controls), np.asarray(times, dtype=np.int64)
-    return answered(history, at, replay(history, at, keys), keys, explained=explain)
+    asked, which = np.unique(np.asarray(times, dtype=np.int64), return_inverse=True)
+    history = History(model, readings, controls)
+    outcomes = replay(history, asked if len(asked) else np.zeros(1, dtype=np.int64), keys)
+    parts = [answered(history, outcome, keys, explained=explain) for outcome in outcomes]
+    return {key: Predictions.joined([part[key] for part in parts]).take(which) for key in keys}
 
 
-def answered(
-    history: History,
-    times: Times,
-    outcome: Outcome,
-    keys: Collection[str],
-    observed: Mapping[str, Observation] | None = None,
-    known: Flags | None = None,
-    *,
-    explained: bool = False,
-) -> dict[str, Predictions]:
-    """observed: the rooms at those times, as far as the caller has them already. known: from `History.known`."""
-    model, known, observed, found = (
-        history.model,
-        history.known(times) if known is None else known,
-        dict(observed or {}),
-        {},
-    )
+def answered(history: History, outcome: Outcome, keys: Collection[str], *, explained: bool) -> dict[str, Predictions]:
+    model, filtered, (_, probability, causes, memory) = history.model, outcome.filtered, outcome.decision
+    heard, alive = filtered.heard.copy(), filtered.alive
+    for key, observed in outcome.observed.items():
+        if model.rooms[key].named:
+            heard[:, model.keys.index(key)] |= observed.heard
+    usable = (heard @ model.is_source & alive[:, None]) | (causes == OVERRIDE)
+    blank = _BLANK.take(usable)
+    occupied, settled, asleep = _states(np.array([memory.occupied, memory.settled, memory.asleep]), usable)
+    asleep = asleep if model.layout.tells_sleep else np.full_like(asleep, -1)
+    probability, present, found = probability + blank, memory.occupied + blank, {}
     for key in keys:
-        column, sources = model.keys.index(key), model.sources[key]
-        for space in (key, *sources):
-            if space in model.rooms and space not in observed:
-                observed[space] = history.observe(space, times)
-        heard = [_heard(history, space, known, observed.get(space)) for space in sources]
-        usable = (np.any(heard, axis=0) & outcome.alive) | (outcome.causes[:, column] == OVERRIDE)
-        occupied, own = outcome.occupied[:, column], observed.get(key)
-        people = np.maximum(outcome.people[:, column], 1) if model.layout.counts_people else np.nan
-        placed = np.isfinite(own.features).any(axis=0) & outcome.alive if own else np.zeros(len(times), dtype=bool)
+        column, own = model.keys.index(key), outcome.observed.get(key)
+        people = filtered.people[:, column] if model.layout.counts_people else np.nan
         found[key] = Predictions(
             model,
             key,
-            np.where(usable, outcome.probability[:, column], np.nan),
-            _states(occupied, usable),
-            _states(outcome.settled[:, column], usable),
-            _states(outcome.asleep[:, column], usable & model.layout.tells_sleep),
-            np.where(usable, _count(model, key, own, people) * occupied, np.nan),
-            *_clusters(own, placed),
-            outcome.alive,
-            _missing(history, key, known, own) | ~outcome.alive[:, None],
-            explain(history, key, times, outcome, own) if explained else None,
+            probability[:, column],
+            occupied[:, column],
+            settled[:, column],
+            asleep[:, column],
+            _count(model, key, own, people) * present[:, column],
+            *_clusters(own, own.placed & alive if own else alive & False),
+            alive,
+            _missing(history, key, filtered, own),
+            explain(history, key, outcome) if explained else None,
         )
     return found
 
@@ -176,10 +174,8 @@ def predict_vectors(model: Model, vectors: Vectors, explain: bool = False, key: 
     if room := model.rooms.get(key):
         binary = [channel for channel in model.layout.detectors if channel.room == key]
         values, features = vector_features(room.feature_set, binary, vectors)
-        own, placed = (
-            room.observe(values, features, np.full(len(vectors), NO_SLOT)),
-            np.isfinite(features).sum(axis=0) > 0,
-        )
+        own = room.observe(values, features, np.full(len(vectors), NO_SLOT))
+        placed = own.placed
         odds = room.odds(own.shares) * (room.calibration.gain if room.calibration else 1) + own.offset
         detected = (features[room.feature_set.owners < 0] > 1).any(axis=0)
         odds = np.where(detected, np.maximum(odds, logit(np.array(model.settings.detector_trust))), odds)
@@ -202,25 +198,13 @@ def predict_vectors(model: Model, vectors: Vectors, explain: bool = False, key: 
     )
 
 
-def _heard(history: History, key: str, known: Flags, observed: Observation | None) -> Flags:
-    """Whether any of a space's own sensors has something to say."""
-    heard = np.asarray(known[:, history.wiring.rows_about[key]].any(axis=1))
-    if observed and history.model.rooms[key].named:
-        heard |= np.isfinite(observed.features[history.model.rooms[key].feature_set.owners >= 0]).any(axis=0)
-    return heard
-
-
-def _missing(history: History, key: str, known: Flags, observed: Observation | None) -> Flags:
-    by_name = {name: known[:, row] for name, row in history.wiring.stored_in[key].items()}
-    if observed:
-        names = [sensor.name for sensor in history.model.rooms[key].feature_set.sensors]
-        by_name |= dict(zip(names, np.isfinite(observed.values), strict=True))
-    sensors = history.model.sensors(key)
-    return ~np.array([by_name[name] for name in sensors], dtype=bool).reshape(len(sensors), len(known)).T
+def _missing(history: History, key: str, filtered: Filtered, own: Observation | None) -> Flags:
+    known = np.concatenate([filtered.known.T, np.isfinite(own.values)]) if own else filtered.known.T
+    return ~(known.take(history.sensor_rows[key], axis=0) & filtered.alive).T
 
 
 def _states(states: Flags, usable: Flags) -> States:
-    return np.where(usable, states, -1).astype(np.int8)
+    return np.where(usable, states.view(np.int8), _NO_STATE)
 
 
 def _count(model: Model, key: str, own: Observation | None, people: Any) -> Any:
@@ -232,4 +216,4 @@ def _count(model: Model, key: str, own: Observation | None, people: Any) -> Any:
 def _clusters(own: Observation | None, placed: Flags) -> tuple[Times, Values]:
     if own is None:
         return np.full(len(placed), -1), np.full(len(placed), np.nan)
-    return np.where(placed, own.shares.argmax(axis=0), -1), own.shares.max(axis=0)
+    return np.where(placed, own.shares.argmax(axis=0), -1), np.maximum.reduce(own.shares)

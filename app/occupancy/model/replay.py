@@ -5,12 +5,12 @@ run begins at four in the morning, takes over at four in the afternoon, and answ
 """
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
 from occupancy.features.grid import TICK, utc_offset
-from occupancy.model.decision import Decision, Memory, Outlook, Readout, Sequence
+from occupancy.model.decision import Branches, Chain, Decision, Memory, Readout
 from occupancy.model.emission import emission
 from occupancy.model.evidence import gather, observe_ticks, override_starts
 from occupancy.model.filter import Filter, initial_belief, side_by_side
@@ -18,9 +18,9 @@ from occupancy.model.history import History
 from occupancy.model.layout import Flags, Floats
 from occupancy.model.model import Model
 from occupancy.model.room import Observation
-from occupancy.model.sightings import Sightings
-from occupancy.model.steps import Steps, build_steps
-from occupancy.model.summary import PEOPLE
+from occupancy.model.situation import Situation
+from occupancy.model.steps import build_steps
+from occupancy.model.summary import EMPTY, PEOPLE
 from occupancy.readings import DAY, HOUR, Times, Values
 
 _DAWN, WARM_UP = 4 * HOUR, 12 * HOUR
@@ -41,38 +41,34 @@ class Checkpoint:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
-    """(n, spaces), but for `alive`, which is (n,). See `Decision`. filtered: the filter's own log-odds."""
+class Filtered:
+    """All that does not depend on the numbers at the moments asked about. Arrays have a row for each.
 
-    odds: Values
-    probability: Values
-    causes: Times
-    active: Times
-    occupied: Flags
-    since: Times
-    settled: Flags
-    asleep: Flags
+    memory: of the last step before it. held: the fields of `Readout` at its tick. people: if there are any.
+    odds: the filter's own log-odds. known: see `History.known`. heard: by space, whether an on/off sensor is.
+    last: where the last run stood at its last step.
+    """
+
+    times: Times
+    slots: Times
+    situation: Situation
+    memory: Memory
+    held: Values
     people: Values
-    filtered: Values
+    odds: Values
     alive: Flags
-
-    def take(self, rows: Times) -> "Outcome":
-        return Outcome(*(getattr(self, field.name)[rows] for field in fields(self)))
+    known: Flags
+    heard: Flags
+    last: Checkpoint
 
 
 @dataclass(frozen=True, slots=True)
-class Filtered:
-    """The filter's part of a run. rows: the step of each row of `sequence`. summary: (rows, 5, spaces).
+class Outcome:
+    """observed: the rooms that the answers wanted rest on. The others' numbers may be a few minutes old."""
 
-    beliefs: at each question. held: the rooms as they were at each row's tick.
-    """
-
-    steps: Steps
-    rows: Times
-    sequence: Sequence
-    summary: Floats
-    held: Readout
-    last_belief: Floats
+    filtered: Filtered
+    observed: Mapping[str, Observation]
+    decision: Decision
 
 
 def run_starts(model: Model, times: Times) -> Times:
@@ -81,20 +77,20 @@ def run_starts(model: Model, times: Times) -> Times:
     return (times - WARM_UP - dawn) // DAY * DAY + dawn
 
 
-def replay(history: History, times: Times, keys: Collection[str]) -> Outcome:
-    """keys: the spaces whose answers are wanted. The others' may be a few minutes old."""
-    asked, which = np.unique(times, return_inverse=True)
-    starts, parts = run_starts(history.model, asked), []
+def replay(history: History, asked: Times, keys: Collection[str]) -> Iterator[Outcome]:
+    """A few days at a time. asked: ascending. keys: the spaces whose answers are wanted."""
+    starts = run_starts(history.model, asked)
     for group in day_groups(history, starts):
         start = Checkpoint.fresh(history.model, int(starts[group][0]))
         filtered = advance(history, start, starts[group], asked[group])
-        observed = {room: history.observe(room, asked[group]) for room in history.model.rooms_in(keys)}
-        parts.append(conclude(history, filtered, start.memory, observed))
-    if not parts:
-        return replay(history, np.zeros(1, dtype=np.int64), keys).take(which)
-    return Outcome(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Outcome))).take(
-        which
-    )
+        observed = {room: history.observe(room, asked[group]) for room in history.model.rooms_behind(keys)}
+        yield conclude(history, filtered, observed)
+
+
+def replayed_odds(history: History, times: Times, key: str) -> Values:
+    """The model's own log-odds, before any hold or override."""
+    (asked, which), column = np.unique(times, return_inverse=True), history.model.keys.index(key)
+    return np.concatenate([[], *(part.decision.odds[:, column] for part in replay(history, asked, [key]))])[which]
 
 
 def day_groups(history: History, starts: Times) -> Iterator[slice]:
@@ -141,58 +137,40 @@ def advance(
             answers[some] = summarise(chain.block(before, steps.chain + some[None]).beliefs[0])
 
     used = (np.arange(len(taken))[:, None] <= lasts - firsts).T
-    offsets = np.append(0, np.cumsum(lasts - firsts + 1))
-    rows = np.concatenate([taken.T[used], steps.chain + np.arange(len(asked))])
-    first_rows = np.zeros(len(rows), dtype=bool)
-    first_rows[offsets[:-1]] = True
-    parents = np.concatenate([np.arange(offsets[-1]) - ~first_rows[: offsets[-1]], offsets[lane] + turns])
-    sequence = Sequence(steps.times[rows], parents, int(offsets[-1]), first_rows)
-    held = Readout.blank(len(rows), len(history.model.keys))
-    for key, observed in ticks.items():
-        _fill(held, history, key, observed, slice(None), sequence.times // TICK - start.at // TICK)
-    return Filtered(
-        steps,
-        rows,
+    rows, offsets = taken.T[used], np.append(0, np.cumsum(lasts - firsts + 1))
+    sequence, parents = Chain(np.isin(np.arange(len(rows)), offsets)[:, None]), offsets[lane] + turns
+    held = Readout.blank(int(asked[-1]) // TICK - start.at // TICK + 1, len(history.model.keys))
+    _fill(held, history, ticks)
+    past = history.decider.decide(
         sequence,
-        np.concatenate([summary.swapaxes(0, 1)[used], answers]),
-        Readout(*held),
-        ends[-1],
+        history.assessor(steps, rows, summary.swapaxes(0, 1)[used]),
+        Readout._make(held[:, steps.times[rows] // TICK - start.at // TICK]),
+        start.memory,
+    )
+    memory = Memory._make(sequence.at(parents, *both) for both in zip(past.memory, start.memory, strict=True))
+    questions, known, empty = slice(steps.chain, None), history.known(asked), answers[:, EMPTY].astype(float)
+    return Filtered(
+        asked,
+        steps.slots[questions],
+        history.assessor(steps, questions, answers),
+        memory,
+        held[:, asked // TICK - start.at // TICK],
+        np.maximum(answers[:, PEOPLE] / np.maximum(1 - empty, 1e-6), 1),
+        np.log((1 + 1e-4 - empty) / (empty + 1e-4)),
+        steps.alive[questions],
+        known,
+        known @ history.wiring.tells_of,
+        Checkpoint(int(steps.times[lasts[-1]]), ends[-1], Memory._make(column[-1] for column in memory)),
     )
 
 
-def decide(history: History, filtered: Filtered, memory: Memory, observed: Mapping[str, Observation]) -> Decision:
-    readout = np.array(filtered.held)
+def conclude(history: History, filtered: Filtered, observed: Mapping[str, Observation]) -> Outcome:
+    readout = filtered.held.copy()
+    _fill(readout, history, observed)
+    decision = history.decider.decide(Branches(), filtered.situation, Readout._make(readout), filtered.memory)
+    return Outcome(filtered, observed, decision)
+
+
+def _fill(readout: Values, history: History, observed: Mapping[str, Observation]) -> None:
     for key, observation in observed.items():
-        _fill(readout, history, key, observation, slice(filtered.sequence.chain, None), slice(None))
-    slots, out = filtered.steps.slots[filtered.rows], filtered.steps.out[filtered.rows]
-    sightings = Sightings._make(column[filtered.rows] for column in filtered.steps.sightings)
-    home, revived = filtered.steps.home[filtered.rows], filtered.steps.revived[filtered.rows]
-    outlook = Outlook(home.sum(axis=1) > 0, out.all(axis=1) & (out.shape[1] > 0), revived)
-    return history.decider.decide(
-        filtered.sequence, slots, outlook, sightings, filtered.summary, Readout(*readout), memory
-    )
-
-
-def conclude(history: History, filtered: Filtered, memory: Memory, observed: Mapping[str, Observation]) -> Outcome:
-    decision, asked = decide(history, filtered, memory, observed), slice(filtered.sequence.chain, None)
-    summary, remembered = filtered.summary[asked], decision.memory
-    return Outcome(
-        decision.odds[asked],
-        decision.probability[asked],
-        decision.causes[asked],
-        decision.active[asked],
-        remembered.occupied[asked],
-        remembered.since[asked],
-        remembered.settled[asked],
-        remembered.asleep[asked],
-        summary[:, PEOPLE] / np.maximum(1 - summary[:, 0], 1e-6),
-        np.log((1 + 1e-4 - summary[:, 0].astype(float)) / (summary[:, 0] + 1e-4)),
-        filtered.steps.alive[filtered.steps.chain :],
-    )
-
-
-def _fill(
-    readout: Values, history: History, key: str, observed: Observation, rows: slice, source: Times | slice
-) -> None:
-    column = history.model.keys.index(key)
-    readout[:, rows, column] = [field[source] for field in observed.readout]
+        readout[:, :, history.model.keys.index(key)] = observation.readout

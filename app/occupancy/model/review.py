@@ -12,8 +12,9 @@ from occupancy.model.history import History
 from occupancy.model.inputs import HomeReadings
 from occupancy.model.model import Model
 from occupancy.model.odds import expit
-from occupancy.model.prediction import answered
-from occupancy.model.replay import prepare, replay, run_starts
+from occupancy.model.prediction import predict
+from occupancy.model.replay import prepare, run_starts
+from occupancy.model.situation import Leaning
 from occupancy.readings import HOUR, Values
 
 _LOOK_AHEAD = 6 * HOUR
@@ -25,7 +26,7 @@ def hindsight(model: Model, readings: HomeReadings, times: ArrayLike, keys: Coll
     newest = max(
         (series.times.item(-1) for own in readings.values() for series in own.values() if len(series)), default=0
     )
-    starts, summary = run_starts(model, at), np.empty((len(at), 5, len(model.keys)))
+    starts, summary = run_starts(model, at), np.empty((len(at), 5, len(model.keys)), dtype=np.float32)
     for start in np.unique(starts).tolist():
         asked = np.flatnonzero(starts == start)
         last = int(at[asked].max())
@@ -36,10 +37,8 @@ def hindsight(model: Model, readings: HomeReadings, times: ArrayLike, keys: Coll
     readout = Readout.blank(len(at), len(model.keys))
     for key in model.rooms:
         readout[:, :, model.keys.index(key)] = history.observe(key, at).readout
-    chances, live = (
-        expit(history.decider.odds(summary, Readout(*readout))),
-        answered(history, at, replay(history, at, ()), keys),
-    )
+    leaning = Leaning.of(model.layout, summary, np.zeros(len(at), dtype=bool))
+    chances, live = expit(history.decider.odds(leaning, Readout._make(readout))), predict(model, readings, at, keys)
     return {key: np.where(live[key].occupied < 0, np.nan, chances[:, model.keys.index(key)]) for key in keys}
 
 

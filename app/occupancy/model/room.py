@@ -25,6 +25,7 @@ class Observation:
 
     present: the log-odds that its numeric sensors give. lasting: the part of those that may add up over time.
     offset: what labels add. least: the log-odds by its numbers alone, while its detectors cannot be heard.
+    placed: whether any feature is known. heard: whether a numeric one is.
     """
 
     values: Values
@@ -34,6 +35,8 @@ class Observation:
     lasting: Values
     offset: Values
     least: Values
+    placed: Flags
+    heard: Flags
 
     @property
     def readout(self) -> tuple[Values, Values, Values, Values]:
@@ -61,7 +64,7 @@ class Room:
         """By state, its level when someone is there."""
         return [LEVELS[int(level)] for level in self.states.levels]
 
-    @property
+    @cached_property
     def detected(self) -> bool:
         """Whether on/off sensors lead, and its numbers only add to them."""
         return DETECTED in self.feature_set.pooled or not (self.feature_set.numeric or self.feature_set.raw)
@@ -77,18 +80,18 @@ class Room:
         own = shares[:, :count]
         odds = self.odds(shares) if self.named else np.zeros(shares.shape[1])
         numeric = odds[count : 2 * count] if len(odds) > count else odds
-        heard, least = np.isfinite(features[: self.feature_set.numbers]).any(axis=0), np.full(count, -np.inf)
+        known, least = np.isfinite(features), np.full(count, -np.inf)
+        placed, heard = np.logical_or.reduce(known), np.logical_or.reduce(known[: self.feature_set.numbers])
         if not self.detected:
             present = self.with_prior(numeric, slots) * heard
             lasting = present * (not self.feature_set.raw)
         elif self.feature_set.numeric:
             present, lasting = numeric - self._base_rate, odds[2 * count :] - self._base_rate
-            deaf = heard & np.isnan(features[self.feature_set.numbers]) & (present > _TELLING)
-            least[deaf] = numeric[deaf]
+            np.copyto(least, numeric, where=heard & ~known[self.feature_set.numbers] & (present > _TELLING))
         else:
             present = lasting = np.zeros(count)
         offset = self.calibration.offset(features, own, slots) if self.calibration else np.zeros(count)
-        return Observation(values, features, own, present, lasting, offset, least)
+        return Observation(values, features, own, present, lasting, offset, least, placed, heard)
 
     def odds(self, shares: Values) -> Values:
         return logit(self.states.occupied @ shares)

@@ -75,7 +75,7 @@ def purposes(
         named += [purpose for purpose, says in hints if 2 * sum(map(says, sensors)) > len(sensors)]
         named += [Purpose.SLEEP] * (place in layout.bedrooms)
         if len(layout.within(place)) > 1:
-            named = [] if layout.in_space(place)[~layout.handled].any() else [Purpose.UNSEEN]
+            named = [] if layout.in_space[place][~layout.handled].any() else [Purpose.UNSEEN]
         elif layout.whole and len(layout.places) == 1:
             named = [Purpose.SLEEP]
         found.append(next(iter(named), use))

@@ -13,7 +13,7 @@ from occupancy.model.history import History
 from occupancy.model.labels import Examples, balanced, calibrate, examples
 from occupancy.model.model import Model
 from occupancy.model.odds import expit
-from occupancy.model.replay import replay
+from occupancy.model.replay import replayed_odds
 from occupancy.model.room import Room
 from occupancy.model.room_training import Rows, named_by_labels
 from occupancy.model.vectors import vector_features
@@ -63,7 +63,7 @@ def _labelled(history: History, key: str, data: TrainingData) -> tuple[Values, V
     """The label-free odds, the features and the slots at a room's labels: first those with times, then the vectors'."""
     model, room, timed = history.model, history.model.rooms[key], examples(data.labels)
     features, slots = history.observe(key, timed.times).features, week_slots(timed.times, model.timezone)
-    odds = replay(history, timed.times, [key]).odds[:, model.keys.index(key)] if len(slots) else np.empty(0)
+    odds = replayed_odds(history, timed.times, key)
     stated = np.empty(0)
     if data.vectors and data.vector_labels is not None:
         given = data.vector_labels >= 0

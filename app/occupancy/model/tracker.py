@@ -9,17 +9,16 @@ import numpy as np
 from occupancy.features.extraction import Context
 from occupancy.features.grid import TICK
 from occupancy.model.controls import Controls
-from occupancy.model.decision import Memory
 from occupancy.model.evidence import observe_ticks
 from occupancy.model.forecast import Forecast, Present
 from occupancy.model.history import History
 from occupancy.model.inputs import HomeReadings
-from occupancy.model.layout import TOP, Flags
+from occupancy.model.layout import TOP
 from occupancy.model.model import Model
 from occupancy.model.prediction import Predictions, Row, answered
-from occupancy.model.replay import Checkpoint, Filtered, Outcome, advance, conclude, decide, run_starts
+from occupancy.model.replay import Checkpoint, Filtered, Outcome, advance, conclude, run_starts
 from occupancy.model.room import Observation
-from occupancy.readings import MINUTE, SECOND, Readings, Series, Times, Values
+from occupancy.readings import MINUTE, SECOND, Readings, Series, Values
 
 _LATE = MINUTE  # a reading that is later than this costs a whole replay
 _MOST_MOMENTS = 16
@@ -33,25 +32,28 @@ class _Moment:
     """The work for one second that numeric readings do not change. history: with any overlay that the filter read."""
 
     history: History
-    asked: Times
     filtered: Filtered
-    memory: Memory
-    known: Flags
-    rooms: dict[str, tuple[Values, Context, Values]] = field(default_factory=dict)
+    settings: dict[str, tuple[Context, Values]] = field(default_factory=dict)
+    stored: dict[str, Observation] = field(default_factory=dict)
 
     def observe(self, key: str, overlay: Overlay) -> Observation:
+        features = self.history.model.rooms[key].feature_set
+        if key not in self.stored:
+            self.stored[key] = self._of(key, features.values(self.history.numbers(key), self.filtered.times))
+        if not overlay:
+            return self.stored[key]
+        values = self.stored[key].values.copy()
+        for row, sensor in enumerate(features.sensors):
+            if sensor.name in overlay and not sensor.is_error(value := overlay[sensor.name]):
+                values[row] = min(max(value, sensor.low), sensor.high)
+        return self._of(key, values)
+
+    def _of(self, key: str, values: Values) -> Observation:
         room = self.history.model.rooms[key]
         features = room.feature_set
-        if key not in self.rooms:
-            stored = features.values(self.history.numbers(key), self.asked)
-            self.rooms[key] = stored, *self.history.setting(key, features, self.asked)
-        values, context, silences = self.rooms[key]
-        if overlay:
-            values = values.copy()
-            for row, sensor in enumerate(features.sensors):
-                if sensor.name in overlay and not sensor.is_error(value := overlay[sensor.name]):
-                    values[row] = min(max(value, sensor.low), sensor.high)
-        return room.observe(values, features.features(values, context, silences), self.filtered.steps.slots[-1:])
+        if key not in self.settings:
+            self.settings[key] = self.history.setting(key, features, self.filtered.times)
+        return room.observe(values, features.features(values, *self.settings[key]), self.filtered.slots)
 
 
 class Tracker:
@@ -79,7 +81,7 @@ class Tracker:
         plain = None if signals_changed or self._ticks is None else self._moments.get(())
         self._answers, self._moments = {}, {(): plain} if plain else {}
         if plain:
-            plain.rooms.pop(key, None)
+            plain.stored.pop(key, None)
 
     def predict(self, key: str, at: int, overlay: Overlay | None = None, explain: bool = False) -> Row:
         """`overlay` holds readings of that space, taken at `at`, which are not kept."""
@@ -96,8 +98,9 @@ class Tracker:
         own, home, top = said[key].probability.item(), said[TOP].probability.item(), model.keys.index(TOP)
         if own != own:
             return Forecast(times, np.full(len(times), np.nan), None, None)
-        last_sign = outcome.active if model.layout.detectors else np.maximum(outcome.since, self._run_start or at)
-        vacant_since = at if outcome.occupied[0, top] else last_sign.item(0, top)
+        memory, active = outcome.decision.memory, outcome.filtered.situation.active
+        last_sign = active if model.layout.detectors else np.maximum(memory.since, self._run_start or at)
+        vacant_since = at if memory.occupied[0, top] else last_sign.item(0, top)
         present = Present(at, own, bool(said[key].occupied.item()), home, vacant_since)
         return model.forecasters[key].forecast(model.forecasters[TOP], present, times, model.timezone)
 
@@ -109,10 +112,10 @@ class Tracker:
             return answer
         numbers = self._plain_numbers(keys[0], at, overlay)
         moment = self._moment(keys[0], at, {name: value for name, value in overlay.items() if name not in numbers})
-        history, rooms = moment.history, self._model.rooms_in(keys)
+        history, rooms = moment.history, self._model.rooms_behind(keys)
         observed = {room: moment.observe(room, numbers if room == keys[0] else {}) for room in rooms}
-        outcome = conclude(history, moment.filtered, moment.memory, observed)
-        answer = answered(history, moment.asked, outcome, keys, observed, moment.known, explained=explain), outcome
+        outcome = conclude(history, moment.filtered, observed)
+        answer = answered(history, outcome, keys, explained=explain), outcome
         if not overlay:
             self._answers[explain, *keys] = answer
         return answer
@@ -143,8 +146,8 @@ class Tracker:
             filtered = advance(history, start, np.array([start.at]), asked, ticks)
             if len(self._moments) >= _MOST_MOMENTS:
                 self._moments = {}
-            self._moments[name] = _Moment(history, asked, filtered, start.memory, history.known(asked))
-        self._moments[name].asked[0] = at
+            self._moments[name] = _Moment(history, filtered)
+        self._moments[name].filtered.times[0] = at
         return self._moments[name]
 
     def _checkpoint_for(self, at: int) -> Checkpoint:
@@ -153,8 +156,6 @@ class Tracker:
         if start is None or run_start != self._run_start or start.at > due:
             start, self._run_start = Checkpoint.fresh(self._model, run_start), run_start
         if start.at < due:
-            filtered = advance(self._history, start, np.array([start.at]), np.array([due]))
-            memory, last = decide(self._history, filtered, start.memory, {}).memory, filtered.sequence.chain - 1
-            start = Checkpoint(due, filtered.last_belief, Memory._make(column[last] for column in memory))
+            start = advance(self._history, start, np.array([start.at]), np.array([due])).last
         self._checkpoint = start
         return start

@@ -17,9 +17,8 @@ from occupancy.model.home_training import learn_movement
 from occupancy.model.hyperparameters import Hyperparameters
 from occupancy.model.layout import TOP
 from occupancy.model.model import Model
-from occupancy.model.prediction import answered
+from occupancy.model.prediction import predict
 from occupancy.model.priors import Purpose, prior_parameters
-from occupancy.model.replay import replay
 from occupancy.model.room_training import Rows, fit_room
 from occupancy.model.structure import find_layout, purposes
 from occupancy.model.teaching import teach
@@ -209,8 +208,7 @@ def _with_forecasters(model: Model, spaces: Spaces) -> Model:
         return model
     end = model.window[1]
     times = np.arange(max(model.window[0], end - _USUAL_WEEKS * 7 * DAY) // STEP + 1, end // STEP + 1) * STEP
-    history = History(model, {key: data.readings for key, data in spaces.items()})
-    said = answered(history, times, replay(history, times, ()), model.keys)
+    said = predict(model, {key: data.readings for key, data in spaces.items()}, times, model.keys)
     slots = week_slots(times, model.timezone)
     chances = {key: np.where(spaces[key].allows(times), said[key].probability, np.nan) for key in model.keys}
     occupied = {}

@@ -21,7 +21,9 @@ from occupancy.sensors.steps import (
     spells_on,
     union,
 )
-from occupancy.sensors.words import without_words
+from occupancy.sensors.words import is_word, without_words
+
+_RESUME_WITHIN = 256  # readings
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,21 @@ class Channel:
         if doubts:
             states = overwritten(states, union(*map(np.concatenate, zip(*doubts, strict=True))), np.nan)
         return states.changes()
+
+    def clean_further(self, cleaned: Series, series: Series, since: int) -> Series:
+        """`clean` of a number's series, given what that was before the readings from `since` on were added.
+
+        Only the scale depends on the distant past. So cleaning can resume at a number that it then scales as before.
+        """
+        first = int(series.times.searchsorted(since))
+        start = max(first - _RESUME_WITHIN, 0)
+        earlier = series.values[start:first]
+        if len(numbers := np.flatnonzero(np.isfinite(earlier) & (earlier != 0) & ~is_word(earlier))):
+            tail = self.clean(series.take(slice(start + numbers.item(-1), None)))
+            if cleaned.values[kept := cleaned.times.searchsorted(tail.times[0])] == tail.values[0]:
+                times, values = (cleaned.times[:kept], tail.times), (cleaned.values[:kept], tail.values)
+                return Series(np.concatenate(times), np.concatenate(values), tail.units)
+        return self.clean(series)
 
 
 def _unconfirmed(states: Series, alive: Series) -> Spells:

@@ -20,6 +20,7 @@ Batch: TypeAlias = dict[str, Row | None]
 
 DRIFT_SECONDS = 30
 PROBABILITY_STEP = 0.05
+_PAUSE_SECONDS = 0.005  # so that a burst of readings shares one evaluation of the whole home
 _SWEEP_SECONDS = 2
 _SWEEP_CPU_SHARE = 0.05
 _EXPLAINED = Question(explain=True, rooms=False)
@@ -147,7 +148,9 @@ class Changes:
     async def _run(self) -> None:
         while True:
             self._wake.clear()
-            await self._evaluate_touched()
+            if self._touched:
+                await self._evaluate_touched()
+                await asyncio.sleep(_PAUSE_SECONDS)
             if (wait := self._sweep_due - time.monotonic()) > 0:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(wait):
