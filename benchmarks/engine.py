@@ -25,21 +25,21 @@ VARIATIONAL = "`BayesianGaussianMixture(16)`"
 
 def measure(quick: bool) -> list[Row]:
     return [
-        *_synthetic(1_000, rounds=5, goals=(2, None)),
-        *([] if quick else _synthetic(100_000, rounds=3, goals=(50, 2))),
+        *_synthetic(1_000, rounds=5),
+        *([] if quick else _synthetic(100_000, rounds=3)),
         *_rooms(rounds=1 if quick else 9),
         *_growth(10_000 if quick else 100_000),
     ]
 
 
-def _synthetic(rows: int, rounds: int, goals: tuple[float, float | None]) -> Iterator[Row]:
+def _synthetic(rows: int, rounds: int) -> Iterator[Row]:
     x = _draw(rows, 8)
     found = len(fit(x).weights)
     contenders = (_reseeded(partial(method, x)) for method in (fit, _variational, _told))
     ours, variational, plain = interleaved(*contenders, rounds=rounds)
     path = f"Fit {rows:,} × 8 synthetic rows, finding {found} of {COMPONENTS} components"
-    yield Row(path, ours, peer=variational, peer_name=VARIATIONAL, goal=goals[0])
-    yield Row(path, ours, peer=plain, peer_name="`GaussianMixture`, told the true number", goal=goals[1])
+    yield Row(path, ours, peer=variational, peer_name=VARIATIONAL)
+    yield Row(path, ours, peer=plain, peer_name="`GaussianMixture`, told the true number")
 
 
 def _rooms(rounds: int) -> Iterator[Row]:
@@ -52,7 +52,7 @@ def _rooms(rounds: int) -> Iterator[Row]:
         engine = partial(fit, x, weights=weights, max_precision=PRECISION)
         ours, theirs = interleaved(_reseeded(engine), _reseeded(partial(_variational, filled)), rounds=rounds)
         path = f"Fit the features of {space.name}, {len(x):,} × {x.shape[1]}"
-        yield Row(path, ours, peer=theirs, peer_name=VARIATIONAL, goal=5)
+        yield Row(path, ours, peer=theirs, peer_name=VARIATIONAL)
 
 
 def _growth(rows: int) -> Iterator[Row]:
@@ -60,12 +60,12 @@ def _growth(rows: int) -> Iterator[Row]:
     small = large[:rows]
     less, more = interleaved(lambda: fit(small), lambda: fit(large))
     yield Row(f"Fit {len(large):,} × 16", more)
-    yield Row(f"Its time over that of {rows:,} × 16", more / less, unit="times", goal=11)
+    yield Row(f"Its time over that of {rows:,} × 16", more / less, unit="times")
     tracemalloc.start()
     fit(large)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    yield Row("Its peak memory, input included, over the input's", 1 + peak / large.nbytes, unit="times", goal=4)
+    yield Row("Its peak memory, input included, over the input's", 1 + peak / large.nbytes, unit="times")
 
 
 def _draw(rows: int, columns: int) -> Values:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from scipy.sparse import csr_array
 
 from occupancy.mixture import fit
 from tests.mixture.truths import THREE, with_gaps
@@ -72,6 +73,8 @@ def test_any_small_table(exponents, weight, cap):
         ([[1, 2], [3, 0]], {}, r"x\[1, 1\] is 0.0"),
         ([[-1, 2]], {}, r"x\[0, 0\] is -1.0"),
         ([[np.nan, np.inf]], {}, r"x\[0, 1\] is inf"),
+        (np.array([[1 + 2j]]), {}, "complex"),
+        (csr_array([[1.0, 2.0]]), {}, "sparse"),
         ([1, 2, 3], {}, "shape"),
         (np.empty((3, 0)), {}, "shape"),
         (np.empty((0, 3)), {}, "no rows"),

@@ -71,8 +71,9 @@ def test_columns_that_few_rows_have(cap):
     truth = Mixture(THREE.weights, np.column_stack([np.full((3, 2), 8), THREE.alpha]))
     x, _ = truth.sample(50_000)
     x[2:, :2] = np.nan
-    fitted = fit(x, max_precision=cap)
-    assert_recovers(Mixture(fitted.weights, fitted.alpha[:, 2:]), THREE)
+    for seed in range(6):  # Most of their samples miss those rows.
+        fitted = fit(x, max_precision=cap, seed=seed)
+        assert_recovers(Mixture(fitted.weights, fitted.alpha[:, 2:]), THREE)
 
 
 def test_a_column_that_one_group_never_had_does_not_bar_it_later():

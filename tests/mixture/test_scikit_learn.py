@@ -36,7 +36,7 @@ def test_a_clone_has_the_settings_and_is_not_fitted():
     assert copy.max_components == 3
     with pytest.raises(NotFittedError):
         check_is_fitted(copy)
-    with pytest.raises(ValueError, match="not fitted"):
+    with pytest.raises(NotFittedError, match="not fitted"):
         copy.predict(X)
     with pytest.raises(ValueError, match="no parameter 'n_components'"):
         copy.set_params(n_components=2)

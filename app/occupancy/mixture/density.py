@@ -9,13 +9,23 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+Precision = type[np.float32] | type[np.float64]
 
 LARGEST_VALUE = 1e300  # A row's sum must not overflow.
+# Fitting takes exp and ln of each row's terms in single precision, which is several times faster and errs by far less
+# than any tolerance. The terms themselves, and all sums over rows, need double precision.
+FITTING: Precision = np.float32
+_LARGEST_EXPONENT: dict[Precision, float] = {np.float32: 80.0, np.float64: 200.0}
 
 
 def as_table(x: ArrayLike) -> Floats:
     """`x` as an (n, D) array of positive numbers and NaN, or a ValueError that names the first bad value."""
-    table = np.asarray(x, dtype=np.float64)
+    if hasattr(x, "toarray"):
+        raise ValueError("x is sparse, but every value must be above 0. Pass a dense table.")
+    table = np.asarray(x)
+    if table.dtype.kind == "c":
+        raise ValueError("x holds complex numbers, but values must be real.")
+    table = table.astype(np.float64, copy=False)
     if table.ndim != 2 or table.shape[1] == 0:
         raise ValueError(f"x must have shape (rows, columns), not {table.shape}. For one row, pass [row].")
     if np.fmin.reduce(table, None, initial=1.0) <= 0 or np.fmax.reduce(table, None, initial=1.0) > LARGEST_VALUE:
@@ -46,17 +56,20 @@ def log_shares(x: Floats) -> tuple[Floats, Floats, Flags]:
     return t, log_volume, observed
 
 
-def normalise(log_joint: Floats, weights: Floats | float = 1.0) -> Floats:
+def normalise(log_joint: Floats, weights: Floats | float = 1.0, precision: Precision = np.float64) -> Floats:
     """Turn (M, n) log terms into weighted responsibilities in place, as in (45). Returns the log totals: (n,)."""
     peak = log_joint.max(axis=0)
     log_joint -= peak
-    exponentiate(log_joint)
+    exponentiate(log_joint, precision)
     total = log_joint.sum(axis=0)
     log_joint *= weights / total
-    log_total: Floats = peak + np.log(total)
+    peak += np.log(total, dtype=precision)
+    log_total: Floats = peak
     return log_total
 
 
-def exponentiate(values: Floats) -> None:
+def exponentiate(values: Floats, precision: Precision) -> None:
     """exp in place, kept clear of overflow and of subnormal numbers, which are many times slower."""
-    np.exp(values.clip(-200.0, 200.0, out=values), out=values)
+    limit = _LARGEST_EXPONENT[precision]
+    exponents = values.astype(precision, copy=False)
+    values[:] = np.exp(exponents.clip(-limit, limit, out=exponents), out=exponents)

@@ -1,5 +1,6 @@
 """The mixture behind scikit-learn's interface for estimators. It does not need scikit-learn."""
 
+import sys
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -89,7 +90,9 @@ class InvertedDirichletMixture:
 
     def _fitted(self, x: object = None) -> Mixture:
         if not hasattr(self, "mixture_"):
-            raise NotFittedError("This mixture is not fitted yet. Call fit first.")
+            # Whoever catches scikit-learn's own error has imported it.
+            error = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", NotFittedError)
+            raise error("This mixture is not fitted yet. Call fit first.")
         names, known = _column_names(x), list(getattr(self, "feature_names_in_", ()))
         if names and known and names != known:
             raise ValueError(f"The columns are {names}, but the mixture was fitted on {known}, in that order.")

@@ -52,7 +52,7 @@ def fit(
     cap = min(max_precision or HIGHEST_PRECISION, HIGHEST_PRECISION)
     rng = np.random.default_rng(seed)
     record = _Record(rows, progress)
-    search = Search(cap, max_components, rng, record.note)
+    search = Search(cap, max_components, record.note)
 
     state: State | None = None
     for sample in _samples(rows, rng):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from occupancy.mixture.density import Floats, normalise
+from occupancy.mixture.density import FITTING, Floats, normalise
 from occupancy.mixture.extrapolation import Parameters, extrapolate
 from occupancy.mixture.newton import solve
 from occupancy.mixture.posterior import Posterior
@@ -20,6 +20,7 @@ class State:
 
     weights: Floats
     posterior: Posterior
+    offsets: Floats  # (M, P): those of `log_offsets`
     statistics: Statistics
     bound: float
 
@@ -39,8 +40,8 @@ def log_offsets(weights: Floats, posterior: Posterior, rows: Rows) -> Floats:
 
 def responsibilities(rows: Rows, state: State) -> tuple[Floats, Floats]:
     """r of (45): (M, n). Also the log of the sum that normalises each row: (n,)."""
-    r = rows.linear(state.posterior.mean, log_offsets(state.weights, state.posterior, rows))
-    return r, normalise(r)
+    r = rows.linear(state.posterior.mean, state.offsets)
+    return r, normalise(r, precision=FITTING)
 
 
 def expect(rows: Rows, weights: Floats, posterior: Posterior) -> State:
@@ -48,13 +49,13 @@ def expect(rows: Rows, weights: Floats, posterior: Posterior) -> State:
     offsets = log_offsets(weights, posterior, rows)
     counts, sums = np.zeros(offsets.shape), np.zeros(posterior.mean.shape)
     bound = -posterior.divergence.sum()
-    for patterns, block in rows.blocks:
+    for _, patterns, block in rows.blocks:
         masses = block.linear(posterior.mean, offsets[:, patterns])
-        bound += block.weights @ (normalise(masses, block.weights) - block.log_volume)
+        bound += block.weights @ (normalise(masses, block.weights, FITTING) - block.log_volume)
         block_counts, block_sums = block.sums(masses)
         counts[:, patterns] += block_counts
         sums += block_sums
-    return State(weights, posterior, Statistics(counts, sums, rows.observed, rows.usual_shares), float(bound))
+    return State(weights, posterior, offsets, Statistics(counts, sums, rows.observed, rows.usual_shares), float(bound))
 
 
 def maximise(state: State, cap: float) -> Parameters:
@@ -64,6 +65,14 @@ def maximise(state: State, cap: float) -> Parameters:
         alive = np.flatnonzero(statistics.totals >= min(LEAST_COUNT, statistics.totals.max()))
         statistics, posterior = statistics[alive], posterior[alive]
     return statistics.totals / statistics.totals.sum(), solve(statistics, cap, posterior)
+
+
+def _rise(rows: Rows, state: State, weights: Floats, posterior: Posterior) -> float:
+    """What new parameters add to the bound while r is held. It takes no pass over the rows."""
+    statistics, old = state.statistics, state.posterior
+    of_patterns = np.vdot(statistics.counts, log_offsets(weights, posterior, rows) - state.offsets)
+    of_shares = np.vdot(statistics.sums, posterior.mean - old.mean)
+    return float(of_patterns + of_shares - (posterior.divergence - old.divergence).sum())
 
 
 def ascend(rows: Rows, state: State, cap: float, tolerance: float) -> Iterator[State]:
@@ -79,6 +88,9 @@ def ascend(rows: Rows, state: State, cap: float, tolerance: float) -> Iterator[S
             return
         plain, second = maximise(first, cap), None
         if len(plain[0]) == len(state):
+            # The rise that a full step would show is larger, and larger still where a leap would help.
+            if abs(_rise(rows, first, *plain)) < tolerance / 50:
+                return
             leap, length = extrapolate((state.parameters, first.parameters, plain), reach, cap)
             landed = expect(rows, *leap)
             if landed.bound >= first.bound and landed.statistics.totals.min() >= LEAST_COUNT:

@@ -53,7 +53,7 @@ def _rate(statistics: Statistics, a: Floats) -> Floats:
     would bar the component from rows that do have it. Its rate is set to give it its usual share of Σa instead.
     """
     rate = PRIOR_RATE - statistics.sums
-    if len(statistics.observed) == 1:
+    if statistics.complete:
         return rate
     unseen = np.maximum(np.minimum(statistics.totals, 1.0)[:, None] - statistics.seen, 0.0)
     shares = statistics.usual_shares
@@ -92,7 +92,7 @@ def _first_guess(statistics: Statistics, cap: float) -> Posterior:
     shortfall = statistics.totals - np.vecdot(shares, statistics.seen)
     degrees = 0.5 * statistics.seen[:, :-1].sum(axis=1) + PRIOR_SHAPE
     # Shares from different patterns need not sum to under 1, so the shortfall can mislead: start wide then.
-    least = PRIOR_RATE if len(statistics.observed) == 1 else PRIOR_RATE + degrees / 100
+    least = PRIOR_RATE if statistics.complete else PRIOR_RATE + degrees / 100
     precision = degrees / np.maximum(shortfall, least)
     # ψ(α) is near ln(α − ½) for large α, and near −1/α for small.
     a = capped(shares * precision[:, None] + 0.5 / np.maximum(-mean_logs, 1.0), cap)

@@ -11,8 +11,6 @@ from occupancy.mixture.density import Floats, Indices
 PRIOR_SHAPE = 1.0  # u
 PRIOR_RATE = 0.01  # ν
 
-_SHIFTS = np.arange(7.0)[:, None, None]
-
 
 @dataclass(frozen=True)
 class Posterior:
@@ -21,7 +19,7 @@ class Posterior:
     mean: Floats
     shape: Floats
 
-    def __getitem__(self, components: Indices) -> "Posterior":
+    def __getitem__(self, components: Indices | slice) -> "Posterior":
         return Posterior(self.mean[components], self.shape[components])
 
     def joined(self, other: "Posterior") -> "Posterior":
@@ -54,10 +52,7 @@ class Posterior:
 
 
 def trigamma(x: Floats) -> Floats:
-    """ψ′ of a matrix to nine digits, by recurrence and a continued fraction. scipy's is many times slower."""
-    steps = max(int(7.5 - x.min()), 0)  # The fraction holds from 6.5 up.
-    y = x + (steps - 0.5)
-    value: Floats = 1.0 / (y + (1 / 12) / (y + (4 / 15) / (y + (81 / 140) / (y + (64 / 63) / y))))
-    if steps:
-        value += np.add.reduce(1.0 / np.square(x + _SHIFTS[:steps]))
-    return value
+    """ψ′ to nine digits, as a central difference of ψ. scipy's is many times slower."""
+    step = x * 2.0**-15
+    slope: Floats = (digamma(x + step) - digamma(x - step)) / (step + step)
+    return slope

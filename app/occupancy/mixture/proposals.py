@@ -9,7 +9,7 @@ from occupancy.mixture.density import Flags, Floats
 from occupancy.mixture.posterior import trigamma
 from occupancy.mixture.rows import Rows, Statistics
 
-POWER_STEPS = 8
+FAINT = 0.02  # A row with less responsibility than this has no say in a component's axis.
 TAIL = 1.5  # standard deviations
 REACH = 4.0  # standard deviations. The outermost bins take all that lies beyond.
 BINS = 40
@@ -21,18 +21,26 @@ _BELOW = np.r_[0.0, ndtr(np.linspace(-REACH, REACH, BINS + 1)[1:-1]), 1.0]
 _EXPECTED = _BELOW[_STOPS] - _BELOW[_STARTS]
 
 
-def cuts(rows: Rows, masses: Floats, alpha: Floats, rng: np.random.Generator) -> Iterator[Statistics]:
-    """Ways to share each component's rows (M, n) between two children, likeliest first. Child c of j is at 2j + c."""
+def cuts(rows: Rows, r: Floats, alpha: Floats) -> Iterator[Statistics]:
+    """Ways to share each component's rows between two children: the likeliest, and then all the others together.
+
+    r: (M, n) responsibilities. Child c of component j in way w is at 2 (w M + j) + c.
+    """
+    masses = r * rows.weights
     residuals = _Residuals(rows, masses, alpha)
-    along_axis = residuals.scores(residuals.principal_axes(rng))
+    along_axis = residuals.scores(residuals.principal_axes(r > FAINT * r.max(axis=1, keepdims=True)))
     yield _divided(rows, masses, along_axis > 0)
-    # A small group at one end of the axis, which a cut through the middle would drown.
     skew = np.sign(residuals.mean(along_axis * along_axis * along_axis))
-    yield _divided(rows, masses, skew * along_axis > TAIL)
-    # A wide group around a narrow one. α·T is highest at a component's centre.
-    yield _divided(rows, masses, residuals.scores(alpha) < -0.5)
-    # One of a row of narrow groups, where two halves would each still straddle several and gain nothing.
-    yield _divided(rows, masses, _most_crowded(along_axis, masses))
+    yield _divided(
+        rows,
+        masses,
+        # A small group at one end of the axis, which a cut through the middle would drown.
+        skew * along_axis > TAIL,
+        # A wide group around a narrow one. α·T is highest at a component's centre.
+        residuals.scores(alpha) < -0.5,
+        # One of a row of narrow groups, where two halves would each still straddle several and gain nothing.
+        _most_crowded(along_axis, masses),
+    )
 
 
 def _most_crowded(scores: Floats, masses: Floats) -> Flags:
@@ -47,11 +55,14 @@ def _most_crowded(scores: Floats, masses: Floats) -> Flags:
     return inside
 
 
-def _divided(rows: Rows, masses: Floats, is_second: Flags) -> Statistics:
-    children = np.empty((2 * len(masses), len(rows)))
-    np.multiply(masses, is_second, out=children[1::2])
-    np.subtract(masses, children[1::2], out=children[::2])
-    return rows.statistics(children)
+def _divided(rows: Rows, masses: Floats, *ways: Flags) -> Statistics:
+    children, parts = np.empty((2 * len(masses), len(rows))), []
+    for is_second in ways:
+        np.multiply(masses, is_second, out=children[1::2])
+        np.subtract(masses, children[1::2], out=children[::2])
+        parts.append(rows.sums(children))
+    counts, sums = map(np.concatenate, zip(*parts, strict=True))
+    return Statistics(counts, sums, rows.observed, rows.usual_shares)
 
 
 class _Residuals:
@@ -68,27 +79,25 @@ class _Residuals:
         return mean
 
     def scores(self, directions: Floats) -> Floats:
-        """The projections of `along`, in standard deviations."""
-        projections = self.along(directions)
-        projections /= np.sqrt(self.mean(projections * projections)) + 1e-100
-        return projections
-
-    def along(self, directions: Floats) -> Floats:
-        """Centred projections on each component's direction: (M, n), from (M, K)."""
+        """Centred projections on each component's direction, in standard deviations: (M, n), from (M, K)."""
         over_pattern = self._rows.observed.T
         expected = (directions * self._psi) @ over_pattern - self._psi_total * (directions @ over_pattern)
         projections = self._rows.linear(directions, -expected)
         projections -= self.mean(projections)
+        projections /= np.sqrt(self.mean(projections * projections)) + 1e-100
         return projections
 
-    def principal_axes(self, rng: np.random.Generator) -> Floats:
-        """Where the rows spread most beyond the variance ψ′(α) that the component expects, by power iteration."""
-        variance = trigamma(self._alpha)
-        axes = rng.standard_normal(variance.shape) / np.sqrt(variance)
-        for _ in range(POWER_STEPS):
-            axes /= np.sqrt(np.vecdot(axes * variance, axes))[:, None] + 1e-300
-            pull = self._rows.statistics(self.along(axes) * self._shares)
-            image = pull.sums - self._psi * pull.seen + (pull.counts * self._psi_total) @ pull.observed
-            # Taking off half the eigenvalue found so far doubles the rate of convergence.
-            axes = image / variance - 0.5 * np.vecdot(image, axes)[:, None] * axes
+    def principal_axes(self, members: Flags) -> Floats:
+        """Where each component's members (M, n) spread most beyond the variance ψ′(α) that it expects: (M, K)."""
+        rows, scatters = self._rows, []
+        for is_member, shares, psi, psi_total in zip(members, self._shares, self._psi, self._psi_total, strict=True):
+            own = is_member.nonzero()[0]
+            expected = rows.observed.T * (psi[:, None] - psi_total)
+            residuals = rows.t.take(own, axis=1) - expected.take(rows.pattern[own], axis=1)
+            weighted = residuals * shares[own]
+            centre = weighted.sum(axis=1)
+            scatters.append(weighted @ residuals.T - centre[:, None] * centre)
+        scales = trigamma(self._alpha) ** -0.5
+        _, vectors = np.linalg.eigh(np.array(scatters) * scales[:, None] * scales[:, :, None])
+        axes: Floats = vectors[:, :, -1] * scales
         return axes

@@ -30,6 +30,11 @@ class Statistics:
         """The count behind each coordinate: (M, K)."""
         return self.counts @ self.observed
 
+    @cached_property
+    def complete(self) -> bool:
+        """No row has a gap. One pattern is not enough to tell: a sample can miss a column altogether."""
+        return bool(self.observed.all())
+
     def __getitem__(self, components: Indices) -> "Statistics":
         return Statistics(self.counts[components], self.sums[components], self.observed, self.usual_shares)
 
@@ -76,15 +81,15 @@ class Rows:
         return shares
 
     @cached_property
-    def blocks(self) -> list[tuple[slice, "Rows"]]:
-        """Cache-sized views, each with the range of patterns that it holds."""
+    def blocks(self) -> list[tuple[slice, slice, "Rows"]]:
+        """Cache-sized views, each with the ranges of rows and of patterns that it holds."""
         blocks = []
         for first in range(0, len(self), BLOCK_ROWS):
             span = slice(first, first + BLOCK_ROWS)
             pattern = self.pattern[span]
             patterns = slice(pattern[0], pattern[-1] + 1)
             parts = self.t[:, span], self.weights[span], self.log_volume[span]
-            blocks.append((patterns, Rows(*parts, pattern - pattern[0], self.observed[patterns])))
+            blocks.append((span, patterns, Rows(*parts, pattern - pattern[0], self.observed[patterns])))
         return blocks
 
     def narrowed(self, coordinates: Flags) -> "Rows":
@@ -128,7 +133,7 @@ class Rows:
 
     @cached_property
     def _pattern_starts(self) -> Indices:
-        return np.flatnonzero(np.diff(self.pattern, prepend=-1))
+        return self.pattern.searchsorted(np.arange(len(self.observed)))
 
 
 def _distinct(x: Floats, weights: Floats) -> tuple[Indices, Floats]:

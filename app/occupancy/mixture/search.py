@@ -24,7 +24,6 @@ REDUNDANT = 2.0  # nats a row. A component that costs more than this to lose has
 class Search:
     cap: float
     max_components: int
-    rng: np.random.Generator
     on_move: Callable[[Rows, State], None]
     splits: list[Split] = field(default_factory=list)
 
@@ -46,16 +45,17 @@ class Search:
         room = self.max_components - len(state)
         if room == 0:
             return None
-        for trials in try_splits(rows, state, self.cap, self.rng):
-            holding = sorted((trial for trial in trials if trial.holds), key=lambda trial: -trial.gain)
+        for trials in try_splits(rows, state, self.cap):
+            # A component can hold under several cuts, of which the best counts.
+            best = {trial.component: trial for trial in sorted(trials, key=lambda trial: trial.gain) if trial.holds}
+            holding = sorted(best.values(), key=lambda trial: -trial.gain)
             share = LEAST_GAIN_SHARE if len(state) + len(holding) > self.max_components / 2 else 0.0
             chosen = [trial for trial in holding[:room] if trial.gain >= share * holding[0].gain]
             # Each held alone. Two neighbours may have gained from the same rows, so the whole must rise too.
             while chosen and (grown := self._with_children(rows, state, chosen)).bound <= state.bound:
                 chosen = chosen[: len(chosen) // 2]
-            accepted = {trial.component for trial in chosen}
             for trial in trials:
-                outcome = _outcome(trial, trial.component in accepted)
+                outcome = _outcome(trial, trial in chosen)
                 self.splits.append(Split(trial.component, len(state), outcome, trial.gain))
             if chosen:
                 return grown

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma, gammaln
 
-from occupancy.mixture.density import Floats, Indices, exponentiate
+from occupancy.mixture.density import FITTING, Floats, Indices, exponentiate
 from occupancy.mixture.inference import LEAST_COUNT, State, log_offsets, responsibilities
 from occupancy.mixture.newton import solve
 from occupancy.mixture.posterior import Posterior
@@ -18,10 +18,11 @@ from occupancy.mixture.proposals import cuts
 from occupancy.mixture.rows import Rows, Statistics
 
 MAX_STEPS = 30
-PATIENCE = 10  # A test ends when this many more steps like its last would not cover its distance from zero gain.
+PATIENCE = 10  # A test fails when this many more steps like its last would not bring its gain up to zero.
+DECISIVE = 50.0  # nats. Once a split gains this much, tests that are still undecided wait for the next round.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     """How one component's test ended."""
 
@@ -36,11 +37,11 @@ class Trial:
         return self.survivors == 2 and self.gain > 0
 
 
-def try_splits(rows: Rows, state: State, cap: float, rng: np.random.Generator) -> Iterator[list[Trial]]:
-    """A trial of every component, for each way of cutting in turn."""
+def try_splits(rows: Rows, state: State, cap: float) -> Iterator[list[Trial]]:
+    """The trials that came to an end, for each batch of cuts in turn."""
     r, log_totals = responsibilities(rows, state)
     test = _LocalTest(rows, state, r, log_totals)
-    for cut in cuts(rows, r * rows.weights, state.posterior.mean, rng):
+    for cut in cuts(rows, r, state.posterior.mean):
         yield test.run(cut, cap)
 
 
@@ -70,23 +71,26 @@ class _LocalTest:
     log_totals: Floats  # (n,)
 
     def run(self, statistics: Statistics, cap: float) -> list[Trial]:
-        tested = np.arange(len(self.state))
+        tested = np.arange(len(statistics.sums) // 2) % len(self.state)
         fixed_counts = np.tile(self.state.statistics.totals, (len(tested), 1))
         children, before = None, np.full(len(tested), -np.inf)
         trials = []
         for steps_left in reversed(range(MAX_STEPS)):
-            children = solve(statistics, cap, children, 0.1)
+            # The next E step moves the target, so it is enough to come near it.
+            children = solve(statistics, cap, children, tolerance=0.3)
             weights = free_weights(statistics.totals.reshape(-1, 2) + 1e-12, self.state.weights[tested])
             statistics, fixed_counts, gains = self._expect(tested, weights, children, fixed_counts)
             survivors = (statistics.totals >= LEAST_COUNT).reshape(-1, 2).sum(axis=1)
-            is_open = (survivors == 2) & (min(PATIENCE, steps_left) * (gains - before).clip(max=1e300) > np.abs(gains))
+            reach = min(PATIENCE, steps_left) * np.minimum(gains - before, 1e300)
+            is_open = (survivors == 2) & (gains <= 0) & (gains + reach > 0)
             before = gains
             if is_open.all():
                 continue
-            for at in np.flatnonzero(~is_open):
-                pair = children[np.array([2 * at, 2 * at + 1])]
-                trials.append(Trial(int(tested[at]), float(gains[at]), int(survivors[at]), weights[at], pair))
-            if not is_open.any():
+            trials += [
+                Trial(int(tested[at]), float(gains[at]), int(survivors[at]), weights[at], children[2 * at : 2 * at + 2])
+                for at in np.flatnonzero(~is_open)
+            ]
+            if not is_open.any() or any(trial.holds and trial.gain > DECISIVE for trial in trials):
                 break
             pairs = np.flatnonzero(is_open.repeat(2))
             tested, fixed_counts, before = tested[is_open], fixed_counts[is_open], gains[is_open]
@@ -104,14 +108,22 @@ class _LocalTest:
         is_fixed = 1.0 - np.eye(len(state))[tested]
         fixed, divergence = fixed_weights(state.statistics.totals, fixed_counts, is_fixed, state.weights[tested])
         rescale = fixed / state.weights
-        masses = rows.linear(children.mean, log_offsets(weights.ravel(), children, rows))
-        masses -= self.log_totals
-        exponentiate(masses)
-        totals = rescale @ self.r
-        totals += masses[::2]
-        totals += masses[1::2]
-        scales = rows.weights / totals
-        masses[::2] *= scales
-        masses[1::2] *= scales
-        price = children.divergence.reshape(-1, 2).sum(axis=1) - state.posterior.divergence[tested] + divergence
-        return rows.statistics(masses), rescale * (scales @ self.r.T), np.log(totals, out=totals) @ rows.weights - price
+        offsets = log_offsets(weights.ravel(), children, rows)
+        counts, sums, claims = np.zeros(offsets.shape), np.zeros(children.mean.shape), np.zeros(rescale.shape)
+        gains = state.posterior.divergence[tested] - children.divergence[::2] - children.divergence[1::2] - divergence
+        for span, patterns, block in rows.blocks:
+            masses = block.linear(children.mean, offsets[:, patterns])
+            masses -= self.log_totals[span]
+            exponentiate(masses, FITTING)
+            pairs = masses.reshape(len(tested), 2, -1)
+            totals = rescale @ self.r[:, span]
+            totals += pairs[:, 0]
+            totals += pairs[:, 1]
+            gains += np.log(totals.astype(FITTING)) @ block.weights
+            scales = np.divide(block.weights, totals, out=totals)
+            pairs *= scales[:, None]
+            claims += scales @ self.r[:, span].T
+            block_counts, block_sums = block.sums(masses)
+            counts[:, patterns] += block_counts
+            sums += block_sums
+        return Statistics(counts, sums, rows.observed, rows.usual_shares), rescale * claims, gains
