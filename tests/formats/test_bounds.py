@@ -17,9 +17,12 @@ import pytest
 from pyarrow import csv
 
 from occupancy.formats.limits import MIB
-from occupancy.readings import DAY, MINUTE, iso_time, now
+from occupancy.readings import DAY, HOUR, MINUTE, Series, iso_time, now
+from occupancy.spaces.teaching import MAX_LABELS
 from tests.formats.reading import workbook, zipped
+from tests.releases.stored import RELEASES
 from tests.support.processes import KEY, Server
+from tests.support.rooms import as_csv
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory and time are read from Linux's /proc")
 MOST_MEMORY, MOST_SECONDS = 400 * MIB, 10
@@ -68,8 +71,29 @@ def wide(cell, rows):
     return repeated(header.encode(), (b"1773511500" + cell * 999 + b"\n") * 1000, rows // 1000)
 
 
-def manifest(item, count):
-    return zipped({"space.json": '{"format":"occupancy-space","format_version":1,"labels":[' + item * count + "{}]}"})
+def manifest(key, item, count):
+    return zipped({"space.json": f'{{"format":"occupancy-space","format_version":1,"{key}":[{item * count}{{}}]}}'})
+
+
+def first_release_export(vectors=(), shape=None, **contents):
+    """The export on record, with more in it. vectors: blocks of bytes."""
+    with zipfile.ZipFile(RELEASES / "0.1.0" / "export.zip") as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    document = json.loads(parts["space.json"]) | contents
+    if shape:
+        document["vectors"] = {
+            "names": [x["name"] for x in document["sensors"][: shape[1]]],
+            "units": {},
+            "rows": shape[0],
+        }
+    with zipfile.ZipFile(
+        file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1 if contents else 6
+    ) as archive:
+        for name, content in (parts | {"space.json": json.dumps(document)}).items():
+            archive.writestr(name, content)
+        with archive.open("vectors", "w") as entry:
+            entry.writelines(vectors)
+    return file.getvalue()
 
 
 FIT, IMPORT = "/fit?space=bounds&dry_run=true", "/spaces/bounds/import"
@@ -85,8 +109,12 @@ BODIES = {
     "short rows under a wide header": (FIT, lambda: wide(b"", 9_000_000), 413),
     "uneven rows": (FIT, lambda: repeated(b"time,a,b\n", b'1773511500,1\n"\n1,2,3,4\n' * 40_000, 30), 413),
     "empty records": (FIT, lambda: repeated(b'{"a": [', b"{}," * 300_000, 300), 413),
-    "a huge manifest": (IMPORT, lambda: manifest("{},", 20_000_000), 413),
-    "a manifest full of mistakes": (IMPORT, lambda: manifest("{},", 600_000), 422),
+    "20 million labels": (IMPORT, lambda: manifest("labels", "{},", 20_000_000), 413),
+    "20 million sensors": (IMPORT, lambda: manifest("sensors", "{},", 20_000_000), 413),
+    "rooms full of labels": (IMPORT, lambda: manifest("rooms", '{"labels":[' + "{}," * 199_999 + "{}]},", 50), 413),
+    "a manifest of white space": (IMPORT, lambda: manifest("labels", " ", 100_000_000), 413),
+    "a manifest full of mistakes": (IMPORT, lambda: manifest("sensors", "{},", 600_000), 422),
+    "1.2 GB of zeros as vectors": (IMPORT, lambda: first_release_export([bytes(MIB)] * 1152, (144 * MIB, 1)), 413),
 }
 
 
@@ -121,12 +149,48 @@ def test_a_year_from_30_sensors_goes_in_and_40_clients_can_stall_on_its_download
         answer = server.http.post("/fit?space=year", content=body)
     assert answer.json()["upload"]["stored"] == 30 * rows
 
-    path = f"/spaces/year/readings.csv?start={iso_time(now() - 100 * DAY)}"
+    with bounded(server, seconds=60), stalled_downloads(server, "/spaces/year/readings.csv"):
+        assert server.http.post("/readings?space=known", content=json.dumps({"co2": 640})).is_success
+
+
+def test_40_clients_can_stall_on_predictions(server):
+    server.http.post("/spaces/answers/import", content=first_release_export()).raise_for_status()
+    times = now() - MINUTE * np.arange(30 * DAY // MINUTE)
+    readings = {
+        name: Series.of(times - shift, times // HOUR % 2) for shift, name in enumerate(["motion", "co2", "illuminance"])
+    }
+    server.http.post("/readings?space=answers", content=as_csv(readings)).raise_for_status()
+    with bounded(server, seconds=120), stalled_downloads(server, "/spaces/answers/predictions.csv"):
+        assert server.http.post("/readings?space=known", content=json.dumps({"co2": 640})).is_success
+
+
+@contextmanager
+def stalled_downloads(server, path):
+    path += f"?start={iso_time(now() - 100 * DAY)}"
     request = f"GET {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {KEY}\r\n\r\n"
-    with bounded(server, seconds=60), ExitStack() as stalled:
+    with ExitStack() as stalled:
         for _ in range(40):
             client = stalled.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=120))
             client.sendall(request.encode())
             with client.makefile("rb") as download:
                 assert download.read(1000).startswith(b"HTTP/1.1 200")
-        assert server.http.post("/readings?space=known", content=json.dumps({"co2": 640})).is_success
+        yield
+
+
+def test_the_most_labels_go_in_and_out_and_in_again(server):
+    label = {"occupied": True, "people": 2.0, "created_at": now()}
+    moments = range(now() - MAX_LABELS * MINUTE, now(), MINUTE)[:MAX_LABELS]
+    body = first_release_export(labels=[{"start_at": at, "end_at": at} | label for at in moments])
+    with bounded(server, seconds=60):
+        server.http.post("/spaces/labelled/import", content=body).raise_for_status()
+        body = server.http.get("/spaces/labelled/export").content
+        server.http.post("/spaces/relabelled/import", content=body).raise_for_status()
+    assert server.http.get("/spaces/relabelled/labels.csv").text.count("true,2") == MAX_LABELS
+
+
+def test_more_vectors_go_in_than_memory_holds(server):
+    block = np.random.default_rng(0).integers(0, 9, MIB // 8).astype("<f8").tobytes()
+    body = first_release_export([block] * 416, (13 * MIB, 4), labels=[])
+    with bounded(server, seconds=60):
+        answer = server.http.post("/spaces/vectors/import", content=body)
+    assert answer.json()["readings"] == 13 * MIB + 8372

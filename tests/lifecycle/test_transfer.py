@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from occupancy.readings import iso_time
-from occupancy.spaces.transfer import importing
+from occupancy.spaces.transfer import importing, large_vectors, manifest_text
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
 from tests.lifecycle.scenes import day, days, usual
 
@@ -83,6 +83,25 @@ def test_a_long_history_comes_through_in_pieces(settled, monkeypatch):
     assert stored(settled, "copy") == stored(settled)
 
 
+def test_vectors_and_the_manifest_come_through_in_pieces(settled, monkeypatch):
+    label(settled, some_moments())
+    settled.post(
+        "/spaces/office/exclusions", json={"start": iso_time(day(1)), "end": iso_time(day(2)), "note": 'ä"]\n'}
+    )
+    rows = np.random.default_rng(0).random((101, 3))
+    settled.fit("".join(f"{a},{b},{c}\n" for a, b, c in ["abc", *rows]).encode())
+    monkeypatch.setattr(importing, "_BLOCK_NUMBERS", 20)
+    monkeypatch.setattr(large_vectors, "_PIECE_BYTES", 100)
+    monkeypatch.setattr(manifest_text, "_CHUNK", 1)
+    monkeypatch.setattr(manifest_text, "_AT_ONCE", 3)
+    contents = parts(export(settled))
+    indented = json.dumps(document := json.loads(contents["space.json"]), indent=1, sort_keys=True)
+    settled.post("/spaces/copy/import", content=packed(contents | {"space.json": indented})).raise_for_status()
+    copied = parts(export(settled, "copy"))
+    assert (copied["vectors"], len(copied["vectors"])) == (contents["vectors"], rows.nbytes)
+    assert json.loads(copied["space.json"]) == document | {"name": "copy"}
+
+
 def test_an_archive_that_a_desktop_unpacked_and_packed_again_is_taken(settled):
     contents = {f"office.occupancy/{name}": data for name, data in parts(export(settled)).items()}
     archive = packed(contents | {"__MACOSX/office.occupancy/._space.json": b"\0"})
@@ -114,6 +133,10 @@ def test_a_damaged_archive_names_the_cause_and_stores_nothing(settled):
         (packed({name: data for name, data in contents.items() if name != "models/1.json"}), "version 1"),
         (packed(contents | {"readings/3/0": contents["readings/3/0"][:-16]}), "readings of motion"),
         (packed(contents | {"readings/3/0": bytes(len(contents["readings/3/0"]))}), "out of order"),
+        (packed(contents | {"space.json": contents["space.json"][:-1]}), "space.json"),
+        (packed(contents | {"space.json": contents["space.json"] + b"}"}), "follows its end"),
+        (manifest(lambda x: x.update(exclusions=[{"start_at": 2, "end_at": 1, "note": None}])), "before it starts"),
+        (manifest(lambda x: x.update(labels=[{}])), "the labels"),
         (manifest(lambda x: x.update(format_version=3)), "newer release"),
         (manifest(lambda x: x["space"].update(active_version=5)), "active version"),
         (manifest(lambda x: x["space"].update(timezone="Mars/Olympus")), "timezone"),

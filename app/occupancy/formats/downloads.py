@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from itertools import islice, starmap
+from itertools import chain, islice, starmap
 from typing import TypeAlias
 
 import numpy as np
@@ -15,7 +15,7 @@ from occupancy.readings import Labels, Readings, Times, Values, Vectors, iso_tim
 # Times, the different answers among them, and which of those each time has.
 Answers: TypeAlias = tuple[Times, Sequence[Mapping[str, object]], Sequence[int]]
 
-_BATCH = 2000
+_BATCH = 1000
 _BYTE_ORDER_MARK = "\ufeff".encode()  # without it, Excel garbles °C and accents
 
 
@@ -50,12 +50,17 @@ def vectors_csv(vectors: Vectors) -> Iterator[bytes]:
 def predictions_csv(pieces: Iterable[Answers]) -> Iterator[bytes]:
     """A room has few different answers, and each is written once."""
     yield _BYTE_ORDER_MARK + _lines([PREDICTION_COLUMNS])
-    yield from starmap(_answered, pieces)
+    yield from chain.from_iterable(starmap(_answered, pieces))
 
 
-def _answered(times: Times, answers: Sequence[Mapping[str, object]], which: Sequence[int]) -> bytes:
+def _answered(times: Times, answers: Sequence[Mapping[str, object]], which: Sequence[int]) -> Iterator[bytes]:
     rests = [_lines([[_predicted(row.get(key)) for key in PREDICTION_COLUMNS[1:]]]).decode() for row in answers]
-    return "".join([f"{at},{rests[index]}" for at, index in zip(iso_times(times), which, strict=True)]).encode()
+
+    def lines(start: int) -> bytes:
+        rows = zip(iso_times(times[start : start + _BATCH]), which[start : start + _BATCH], strict=True)
+        return "".join([f"{at},{rests[index]}" for at, index in rows]).encode()
+
+    return map(lines, range(0, len(times), _BATCH))
 
 
 def _predicted(value: object) -> str:

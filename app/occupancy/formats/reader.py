@@ -40,7 +40,7 @@ def read_upload(body: Body, options: ReadOptions) -> Upload:
         return usable(read_message(body, options), options)
     file = BytesIO(body) if isinstance(body, bytes) else body
     with ExitStack() as closing:
-        closing.enter_context(_disk_failures())
+        closing.enter_context(disk_failures())
         budget = options.budget or closing.enter_context(Budget())
         budget.admit(file)
         options = replace(options, budget=budget)
@@ -51,7 +51,7 @@ def read_upload(body: Body, options: ReadOptions) -> Upload:
 
 
 @contextmanager
-def _disk_failures() -> Iterator[None]:
+def disk_failures() -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -19,10 +19,9 @@ from occupancy.preparation.rooms import MAX_HOME_SPACES
 from occupancy.readings import sensor_name
 from occupancy.readings.names import MAX_NAME_LENGTH, timezone_name
 from occupancy.sensors.kinds import Kind
-from occupancy.spaces.editing import MAX_EXCLUSIONS, MAX_HOLD_SECONDS, MAX_RETENTION_DAYS, Note
+from occupancy.spaces.editing import MAX_HOLD_SECONDS, MAX_RETENTION_DAYS, Note
 from occupancy.spaces.ingest.report import UploadReport
 from occupancy.spaces.jobs import FlagView
-from occupancy.spaces.teaching import MAX_LABELS
 from occupancy.spaces.training.basis import Basis
 from occupancy.spaces.training.contradictions import Contradiction
 from occupancy.store.labels import Source
@@ -84,14 +83,23 @@ class SensorRecord(_Record):
 
 
 class VectorsRecord(_Record):
-    names: list[Name] = Field(min_length=1, fail_fast=True)
+    names: list[Name] = Field(min_length=1, max_length=MAX_SENSORS, fail_fast=True)
     units: dict[Name, Text]
     rows: Count
 
 
-class LabelRecord(_Record):
+class _Period(_Record):
     start_at: Time
     end_at: Time
+
+    @model_validator(mode="after")
+    def _runs_forwards(self) -> Self:
+        if self.start_at > self.end_at:
+            raise ValueError("a period ends before it starts")
+        return self
+
+
+class LabelRecord(_Period):
     occupied: bool
     people: float | None = Field(ge=0)
     created_at: Time
@@ -99,9 +107,7 @@ class LabelRecord(_Record):
     round: Count | None = None
 
 
-class ExclusionRecord(_Record):
-    start_at: Time
-    end_at: Time
+class ExclusionRecord(_Period):
     note: Note | None
 
 
@@ -149,7 +155,10 @@ class VersionRecord(_Record):
 
 
 class Manifest(_Record):
-    """name: the space's own. An import gives the top space a name, and its rooms keep theirs."""
+    """name: the space's own. An import gives the top space a name, and its rooms keep theirs.
+
+    labels, exclusions: lists of LabelRecord and ExclusionRecord in the file. They stay JSON until each is needed.
+    """
 
     format: str = FORMAT
     format_version: int = FORMAT_VERSION
@@ -158,8 +167,8 @@ class Manifest(_Record):
     hold: Basis | None = Field(None, exclude=True)  # in format 1, set after the user went back to a version
     sensors: list[SensorRecord] = Field(max_length=MAX_SENSORS, fail_fast=True)
     vectors: VectorsRecord | None
-    labels: list[LabelRecord] = Field(max_length=MAX_LABELS, fail_fast=True)
-    exclusions: list[ExclusionRecord] = Field(max_length=MAX_EXCLUSIONS, fail_fast=True)
+    labels: Any
+    exclusions: Any
     versions: list[VersionRecord] = Field(max_length=10_000, fail_fast=True)
     rooms: list["Manifest"] = Field([], max_length=MAX_HOME_SPACES, fail_fast=True)
 
@@ -174,8 +183,6 @@ class Manifest(_Record):
             raise ValueError("its active version is not among its versions")
         if not all(0 < number <= self.space.last_version for number in numbers):
             raise ValueError("a version's number is out of range")
-        if any(x.start_at > x.end_at for x in self.labels) or any(x.start_at > x.end_at for x in self.exclusions):
-            raise ValueError("a period ends before it starts")
         if self.hold and not self.space.pinned:
             later = [v.number for v in self.versions if v.promoted and v.number > (self.space.active_version or 0)]
             self.space.rejected_version = max(later, default=None)

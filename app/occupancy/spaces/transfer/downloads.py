@@ -3,18 +3,19 @@
 Each holds what was stored when it was asked for, whatever is renamed, merged or deleted while it is being sent.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
+from threading import Lock
 
 import numpy as np
 from sqlalchemy import Connection
 
+from occupancy.chores import trim_memory
 from occupancy.errors import ConflictError
 from occupancy.formats import labels_csv, predictions_csv, readings_csv, vectors_csv
 from occupancy.formats.downloads import Answers
-from occupancy.model import LOOKBACK, HomeReadings
-from occupancy.readings import Times
+from occupancy.model import LOOKBACK
 from occupancy.spaces.inference.served import ServedModel
 from occupancy.spaces.service import Service
 from occupancy.spaces.transfer.streams import Pieces, prepared
@@ -26,6 +27,7 @@ from occupancy.store.snapshot import copy_readings, empty_snapshot
 from occupancy.store.vectors import load_vectors
 
 _ROWS_AT_ONCE = 10_000
+_REPLAYING = Lock()
 
 
 @prepared
@@ -70,18 +72,25 @@ def _readings(snapshot: Connection, sensors: list[Sensor], start: int, end: int)
 
 
 def _predictions(snapshot: Connection, served: ServedModel, name: str, start: int, end: int) -> Iterator[Answers]:
-    while served.heard and start <= end:
+    def next_rows() -> Answers:
+        """Loads its readings anew, so that none are held while a slow client reads."""
+        nonlocal start
         last = page_end(snapshot, [sensor.id for sensor in served.heard], start, end)
         readings = served.history(snapshot, start, last)
         used = (readings[served.key(room)].get(n) for room, feeds in served.feeds.items() for n in feeds.used.values())
-        reports = (series.times[series.times >= start] for series in used if series)
-        times = np.unique(np.concatenate([np.empty(0, np.int64), *reports]))
-        for low in range(0, len(times), _ROWS_AT_ONCE):
-            yield _answers(served, name, readings, times[low : low + _ROWS_AT_ONCE])
-        start = last + 1
+        reports = (series.times[series.times >= start][: _ROWS_AT_ONCE + 1] for series in used if series)
+        times, later = np.split(np.unique(np.concatenate([np.empty(0, np.int64), *reports])), [_ROWS_AT_ONCE])
+        start = int(later[0]) if len(later) else last + 1
+        answers, which = served.predict(readings, times, [name])[name].distinct() if len(times) else ([], [])
+        return times.copy(), [answer | {"model_version": served.version_for(name)} for answer in answers], which
+
+    while served.heard and start <= end:
+        yield _alone(next_rows)
 
 
-def _answers(served: ServedModel, name: str, readings: HomeReadings, times: Times) -> Answers:
-    """A function of its own, so that nothing of it is held while a slow client reads."""
-    answers, which = served.predict(readings, times, [name])[name].distinct()
-    return times, [answer | {"model_version": served.version_for(name)} for answer in answers], which
+def _alone(work: Callable[[], Answers]) -> Answers:
+    """Replaying a home takes tens of MiB, and each thread that did it would keep them."""
+    with _REPLAYING:
+        answers = work()
+        trim_memory()
+    return answers

@@ -1,6 +1,6 @@
 """Write a whole space, with the spaces below it, to one file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -20,6 +20,8 @@ from occupancy.spaces.transfer.archive import (
     PIECE_READINGS,
     RECORDS,
     VECTORS,
+    ExclusionRecord,
+    LabelRecord,
     Manifest,
     model_entry,
     piece_entry,
@@ -60,6 +62,7 @@ def _write(connection: Connection, home: Home, name: str, file: IO[bytes]) -> No
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         manifest = _write_space(connection, home, name, archive, "")
         archive.writestr(MANIFEST, orjson.dumps(manifest.model_dump()))
+        _require_importable(sum(entry.file_size for entry in archive.infolist()), MAX_UNPACKED_BYTES)
 
 
 def _write_space(connection: Connection, home: Home, name: str, archive: ZipFile, folder: str) -> Manifest:
@@ -80,8 +83,8 @@ def _write_space(connection: Connection, home: Home, name: str, archive: ZipFile
         "space": space,
         "sensors": sensors,
         "vectors": {"names": vectors.names, "units": vectors.units, "rows": len(vectors)} if vectors else None,
-        "labels": list_labels(connection, space.id),
-        "exclusions": list_exclusions(connection, space.id),
+        "labels": _as_json(LabelRecord, list_labels(connection, space.id)),
+        "exclusions": _as_json(ExclusionRecord, list_exclusions(connection, space.id)),
         "versions": versions,
         "rooms": [
             _write_space(connection, home, room, archive, folder + room_folder(index))
@@ -89,6 +92,10 @@ def _write_space(connection: Connection, home: Home, name: str, archive: ZipFile
         ],
     }
     return Manifest.model_validate(contents)
+
+
+def _as_json(record: type[LabelRecord | ExclusionRecord], rows: Iterable[object]) -> orjson.Fragment:
+    return orjson.Fragment(f"[{','.join(record.model_validate(row).model_dump_json() for row in rows)}]")
 
 
 def _pieces(connection: Connection, sensor: Sensor) -> Iterator[Series]:

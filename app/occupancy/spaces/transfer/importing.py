@@ -6,40 +6,53 @@ from contextlib import contextmanager
 from copy import copy
 from io import BytesIO
 from itertools import groupby
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any, TypeVar
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 import orjson
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
 from occupancy.errors import BusyError, ConflictError, InvalidInputError, OccupancyError, TooLargeError
 from occupancy.formats import Body, Budget
 from occupancy.formats.json_text import memory_for
+from occupancy.formats.reader import disk_failures
 from occupancy.model import Model, Tracker
-from occupancy.readings import Series, Vectors
+from occupancy.readings import Series, Values
 from occupancy.readings.names import space_name
 from occupancy.readings.series import merge_units
 from occupancy.spaces.layout import place
 from occupancy.spaces.service import Service
 from occupancy.spaces.transfer import archive
-from occupancy.spaces.transfer.archive import MAX_UNPACKED_BYTES, PIECE_READINGS, Manifest, SensorRecord, VectorsRecord
+from occupancy.spaces.transfer.archive import (
+    MAX_UNPACKED_BYTES,
+    PIECE_READINGS,
+    ExclusionRecord,
+    LabelRecord,
+    Manifest,
+    SensorRecord,
+    VectorsRecord,
+)
+from occupancy.spaces.transfer.large_vectors import store_vectors
+from occupancy.spaces.transfer.manifest_text import ManifestText
 from occupancy.spaces.transfer.records import MAX_RECORDS_BYTES, Records
 from occupancy.store.chunks import merge_into_chunks
 from occupancy.store.labels import add_exclusion, insert_labels
 from occupancy.store.sensors import add_sensor, update_sensor
 from occupancy.store.spaces import get_space, lock_space, update_space
-from occupancy.store.vectors import save_vectors
 from occupancy.store.versions import Version, add_version
 
 MAX_JSON_BYTES = 64 * 2**20
-MAX_VECTOR_BYTES = 64 * 2**20
+_BLOCK_NUMBERS = 2**19
+
+Record = TypeVar("Record", bound=BaseModel)
 
 
 class _Archive:
     def __init__(self, body: Body, budget: Budget) -> None:
-        file, self._budget = BytesIO(body) if isinstance(body, bytes) else body, budget
+        file, self.budget = BytesIO(body) if isinstance(body, bytes) else body, budget
         budget.admit(file)
         try:
             self._zip = ZipFile(file)
@@ -62,33 +75,37 @@ class _Archive:
         inner._folder += archive.room_folder(index)
         return inner
 
-    def read(self, name: str, limit: int) -> bytes:
+    def open(self, name: str, limit: int = MAX_UNPACKED_BYTES) -> IO[bytes]:
         entry = self._zip.getinfo(self._folder + name)
         if entry.file_size > limit:
             raise TooLargeError(f"The file's {name} is over the limit of {limit // 2**20} MiB.")
         if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise ValueError("it was packed again with another method")
-        self._budget.spend(entry.file_size // 4)
-        with self._zip.open(entry) as stream:
-            return stream.read(entry.file_size + 1)  # with a size, no more is ever unpacked
+        self.budget.spend(entry.file_size // 4)
+        return self._zip.open(entry)
+
+    def read(self, name: str, limit: int) -> bytes:
+        with self.open(name, limit) as stream:
+            return stream.read(limit + 1)  # with a size, no more is ever unpacked
 
     def read_json(self, name: str, limit: int) -> bytes:
-        """Only if it can be parsed within the budget. The manifest stays in memory; other parts come and go."""
+        """Only if it can be parsed within the budget."""
         text = self.read(name, limit)
-        self._budget.hold(size := memory_for(text) // 2)  # no table is made of it
-        self._budget.hold(-size // 2 if name == archive.MANIFEST else -size)
-        self._budget.spend(size // 15)
+        self.budget.hold(size := memory_for(text) // 2)  # no table is made of it
+        self.budget.hold(-size)
+        self.budget.spend(size // 15)
         return text
 
 
 def import_space(service: Service, name: str, body: Body, budget: Budget) -> None:
     file = _Archive(body, budget)
-    manifest = _manifest(file)
-    with service.changing(name, create=True, moving=bool(manifest.rooms)) as (connection, space):
-        if space.revision > 1:
-            raise ConflictError(f"The space {name!r} exists. Import under another name, or delete it first.")
-        _store(connection, space.id, file, manifest)
-        _store_rooms(connection, name, file, manifest)
+    with disk_failures(), TemporaryFile() as scratch:
+        manifest = _manifest(file, scratch)
+        with service.changing(name, create=True, moving=bool(manifest.rooms)) as (connection, space):
+            if space.revision > 1:
+                raise ConflictError(f"The space {name!r} exists. Import under another name, or delete it first.")
+            _store(connection, space.id, file, manifest)
+            _store_rooms(connection, name, file, manifest)
 
 
 def _store_rooms(connection: Connection, parent: str, file: _Archive, manifest: Manifest) -> None:
@@ -129,9 +146,9 @@ def _damaged(part: str, cause: str) -> InvalidInputError:
     )
 
 
-def _manifest(file: _Archive) -> Manifest:
-    with _part(archive.MANIFEST):
-        contents = orjson.loads(file.read_json(archive.MANIFEST, MAX_JSON_BYTES))
+def _manifest(file: _Archive, scratch: IO[bytes]) -> Manifest:
+    with _part(archive.MANIFEST), file.open(archive.MANIFEST) as stream:
+        contents = ManifestText(stream, scratch, file.budget).read()
         ours, newer = contents["format"] == archive.FORMAT, contents["format_version"] > archive.FORMAT_VERSION
         if ours and not newer:
             return Manifest.model_validate(contents)
@@ -145,18 +162,25 @@ def _store(connection: Connection, space_id: int, file: _Archive, manifest: Mani
     for index, sensor in enumerate(manifest.sensors):
         _store_sensor(connection, space_id, sensor, _pieces(file, index, sensor))
     if manifest.vectors:
-        save_vectors(connection, space_id, _vectors(file, manifest.vectors))
-    for (source, number), run in groupby(manifest.labels, lambda x: (x.source, x.round)):
-        labels = [(x.start_at, x.end_at, x.occupied, x.people, x.created_at) for x in run]
-        insert_labels(connection, space_id, labels, source=source, round=number)
-    for period in manifest.exclusions:
-        add_exclusion(connection, space_id, period.start_at, period.end_at, period.note)
+        store_vectors(connection, space_id, manifest.vectors, _vector_blocks(file, manifest.vectors))
+    for batch in manifest.labels:
+        for (source, number), run in groupby(_records("the labels", LabelRecord, batch), lambda x: (x.source, x.round)):
+            labels = [(x.start_at, x.end_at, x.occupied, x.people, x.created_at) for x in run]
+            insert_labels(connection, space_id, labels, source=source, round=number)
+    for batch in manifest.exclusions:
+        for period in _records("the excluded periods", ExclusionRecord, batch):
+            add_exclusion(connection, space_id, period.start_at, period.end_at, period.note)
     for version in manifest.versions:
         add_version(connection, Version(space_id, **version.model_dump(mode="json")), _model(file, version.number))
     if manifest.format_version > 1:
         with _part(archive.RECORDS):
             records = Records.model_validate_json(file.read_json(archive.RECORDS, MAX_RECORDS_BYTES))
         records.store(connection, space_id)
+
+
+def _records(name: str, record: type[Record], batch: list[bytes]) -> list[Record]:
+    with _part(name):
+        return list(map(record.model_validate_json, batch))
 
 
 def _store_sensor(connection: Connection, space_id: int, record: SensorRecord, pieces: Iterator[Series]) -> None:
@@ -187,12 +211,17 @@ def _pieces(file: _Archive, index: int, sensor: SensorRecord) -> Iterator[Series
         yield Series(times, values)
 
 
-def _vectors(file: _Archive, record: VectorsRecord) -> Vectors:
-    with _part("the rows without times"):
-        numbers = np.frombuffer(file.read(archive.VECTORS, MAX_VECTOR_BYTES), "<f8")
-        if not len(numbers) or np.isinf(numbers).any():
-            raise ValueError("there are none, or a value is infinite")
-        return Vectors(tuple(record.names), numbers.reshape(record.rows, len(record.names)), record.units)
+def _vector_blocks(file: _Archive, record: VectorsRecord) -> Iterator[Values]:
+    width, step = len(record.names), _BLOCK_NUMBERS // len(record.names)
+    with _part("the rows without times"), file.open(archive.VECTORS) as stream:
+        for low in range(0, record.rows, step):
+            rows = min(step, record.rows - low)
+            block = np.frombuffer(stream.read(8 * width * rows), "<f8").reshape(rows, width)
+            if np.isinf(block).any():
+                raise ValueError("a value is infinite")
+            yield block
+        if not record.rows or stream.read(1):
+            raise ValueError("their number is not the one that the file states")
 
 
 def _model(file: _Archive, number: int) -> dict[str, Any]:
