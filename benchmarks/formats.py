@@ -2,7 +2,7 @@
 
 import gzip
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -20,31 +20,45 @@ def measure(quick: bool) -> list[Row]:
     rounds, options = (3 if quick else 5), ReadOptions(timezone=ZONE)
     rows = []
     for name, body, peer in cases(20_000 if quick else 200_000):
-        ours, theirs = interleaved(partial(read_upload, body, options), partial(peer, body), rounds=rounds)
-        rows.append(Row(f"Read {name}", ours, peer=theirs, peer_name="pandas", goal=2))
+        ours, theirs = _each_of([body], options, peer, rounds)
+        rows.append(Row(f"Read {name}", ours, peer=theirs, peer_name="pandas"))
 
     if rooms := [path.read_bytes() for path in real_rooms()]:
-        read_room = _peer(pd.read_csv)
-        ours, theirs = interleaved(
-            lambda: [read_upload(room, options) for room in rooms], lambda: list(map(read_room, rooms)), rounds=rounds
-        )
-        rows.append(Row(f"Read the CSVs of {len(rooms)} real rooms", ours, peer=theirs, peer_name="pandas", goal=2))
+        ours, theirs = _each_of(rooms, options, _peer(pd.read_csv), rounds)
+        rows.append(Row(f"Read the CSVs of {len(rooms)} real rooms", ours, peer=theirs, peer_name="pandas"))
 
     frame = wide_frame(5_000 if quick else 50_000)
     readings, long = read_upload(frame.to_csv(index=False).encode(), options).readings, long_frame(frame)
     ours, theirs = interleaved(
         lambda: b"".join(readings_csv(readings)), lambda: long.to_csv(index=False), rounds=rounds
     )
-    rows.append(Row(f"Write CSV, {len(long):,} readings", ours, peer=theirs, peer_name="pandas", goal=2))
+    rows.append(Row(f"Write CSV, {len(long):,} readings", ours, peer=theirs, peer_name="pandas"))
 
     live = ReadOptions(default_time=1_800_000_000_000)
     readings_sent = [b'{"co2": %d}' % number for number in range(1000)]
     (seconds,) = interleaved(lambda: [read_upload(body, live) for body in readings_sent], rounds=rounds)
-    rows.append(Row("Read one JSON reading", seconds * 1000, unit="µs", goal=30))
+    rows.append(Row("Read one JSON reading", seconds * 1000, unit="µs"))
 
-    batch = wide_frame(100).iloc[:, :6].to_csv(index=False).encode()
-    ours, theirs = interleaved(partial(read_upload, batch, options), partial(_peer(pd.read_csv), batch), rounds=50)
-    return [*rows, Row("Read wide CSV, 100 × 5", ours, peer=theirs, peer_name="pandas", goal=2)]
+    return [*rows, *_small_tables(options)]
+
+
+def _small_tables(options: ReadOptions) -> Iterator[Row]:
+    """Fifty different ones, so that neither side gains from what it has seen."""
+    frame = wide_frame(5000).iloc[:, :6]
+    frame["timestamp"] = frame["timestamp"].dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+    tables = [frame[start : start + 100] for start in range(0, len(frame), 100)]
+    for name, bodies, peer in [
+        ("wide CSV", [table.to_csv(index=False).encode() for table in tables], _peer(pd.read_csv)),
+        ("JSON records", [table.to_json(orient="records").encode() for table in tables], _peer(pd.read_json)),
+    ]:
+        ours, theirs = _each_of(bodies, options, peer, rounds=5)
+        yield Row(f"Read {name}, 100 × 5", ours / len(bodies), peer=theirs / len(bodies), peer_name="pandas")
+
+
+def _each_of(bodies: list[bytes], options: ReadOptions, peer: Callable[[bytes], object], rounds: int) -> list[float]:
+    return interleaved(
+        lambda: [read_upload(body, options) for body in bodies], lambda: list(map(peer, bodies)), rounds=rounds
+    )
 
 
 def cases(rows: int) -> list[Case]:

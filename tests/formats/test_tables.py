@@ -264,3 +264,26 @@ def test_a_table_of_times_alone_is_read_only_where_that_is_enough(body):
 def test_words_are_states_of_a_sensor_but_a_column_of_remarks_is_none():
     rows = "".join(f"{ms(A) + row},{word},checked\n" for row, word in enumerate(["off", "small", "small", "small"]))
     assert values(read("time,radar,remarks\n" + rows)) == {"radar": [0, *[word_code("small")] * 3]}
+
+
+@pytest.mark.parametrize(
+    ("form", "last", "options", "expected"),
+    [
+        ("{},25", "1,234", {}, 1.234),
+        ("{},25", "1.234", {}, 1234),
+        ("{}.25", "1.234", {}, 1.234),
+        ("{}.25", "1,234", {}, 1234),
+        ("{}.25", "1.234", {"decimal": "comma"}, 1234),
+        ("-{},25", "5-", {}, -5),
+        ("{}", "1,234", {}, None),
+        ("{},125", "1,234", {}, None),
+    ],
+)
+def test_the_many_numbers_of_a_column_settle_its_decimal_mark(form, last, options, expected):
+    cells = [*map(form.format, range(1, 200)), last]
+    body = "time;a\n" + "".join(f"{1773511500 + row};{cell}\n" for row, cell in enumerate(cells))
+    if expected is None:
+        with pytest.raises(InvalidInputError, match="decimal mark"):
+            read(body, **options)
+    else:
+        assert values(read(body, **options))["a"] == [*(float(x.replace(",", ".")) for x in cells[:-1]), expected]

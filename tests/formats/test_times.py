@@ -240,3 +240,25 @@ def test_a_column_may_give_each_row_its_offset(offset):
 )
 def test_the_offsets_of_the_times_give_a_zone_for_the_home(cells, zone):
     assert read(table(cells)).home_zone == zone
+
+
+@pytest.mark.parametrize(
+    ("pattern", "step"),
+    [
+        ("{0:%d.%m.%Y %H:%M}", 7 * MINUTE),
+        ("{0.month}/{0.day}/{0:%Y %I:%M:%S %p}", 437_000),
+        ("{0:%Y-%m-%d %H:%M:%S,%f} +0000", 437_123),
+        ("{0:%a %b %d %H:%M:%S %Y}", 437_000),
+        ("{0:%d.%m.%Y %H.%M}+00:00", 7 * MINUTE),
+    ],
+)
+def test_many_times_that_share_their_hours(pattern, step):
+    moments = [AT + step * (row * 7 % 1500) for row in range(1500)]
+    cells = [pattern.format(datetime.fromtimestamp(at / 1000, UTC)) for at in moments]
+    upload = read(table([*cells, "soon:12:34", cells[0] + "9" * 99]))
+    assert upload.row_times.tolist() == [*moments, NO_TIME, NO_TIME]
+
+
+def test_the_minutes_of_an_offset_are_not_those_of_the_clock():
+    cells = [f"14.03.2026 {row // 60}.{row % 60:02}+05:30" for row in range(1200)]
+    assert read(table(cells)).row_times.tolist() == [ms("2026-03-14T00:00+05:30") + row * MINUTE for row in range(1200)]

@@ -15,6 +15,8 @@ from occupancy.formats.table import COMMA_NUMBER, LOCAL_TIME, NUMBER, UTC_TIME, 
 
 # Arrow's own allocator keeps what it has freed, which a small machine cannot spare.
 pa.set_memory_pool(pa.system_memory_pool())
+# To make a parse interruptible, Arrow starts a thread for each one. That takes longer than parsing a small table.
+pa.enable_signal_handlers(False)
 
 TEXT, _LOCAL = pa.string(), pa.timestamp("ns")
 _FORMS = {
@@ -22,6 +24,7 @@ _FORMS = {
     pa.timestamp("ns", "UTC"): re.compile(ISO_INSTANT),
     _LOCAL: re.compile(ISO_LOCAL),
 }
+_PLAINLY_FRACTIONAL = re.compile(r"-?[0-9]+[.,](?![0-9]{3}$)[0-9]*[1-9][0-9]*")
 _FEW = 64  # fewer distinct texts than this are quicker to read one by one
 _THREAD_BYTES = 256 * 1024
 
@@ -64,8 +67,8 @@ def type_of(sample: Sequence[str], point_is_decimal: bool, typed_by_parser: bool
     return TEXT if (kind == pa.float64() and not point_is_decimal) or (kind == _LOCAL and typed_by_parser) else kind
 
 
-def column_of(cells: pa.Array, holds_words: bool, point_is_decimal: bool, sample: Sequence[str] = ()) -> Column:
-    """sample: some of its cells as they were written."""
+def column_of(cells: pa.Array, holds_words: bool, mark: str | None, sample: Sequence[str] = ()) -> Column:
+    """mark: the decimal mark, if it is known. sample: some of its cells as they were written."""
     if pa.types.is_timestamp(cells.type):
         code = UTC_TIME if cells.type.tz else LOCAL_TIME
         times = _view(cells if cells.type.unit == "ns" else cells.cast(pa.timestamp("ns", cells.type.tz)), np.int64)
@@ -80,25 +83,48 @@ def column_of(cells: pa.Array, holds_words: bool, point_is_decimal: bool, sample
     cells = cells if cells.type == pa.string() else cells.cast(pa.string())
     # A cast goes on past its first failure, slowly, so a few cells are looked at first.
     sample = sample or [text for row in spread(range(len(cells))) if (text := cells[row].as_py())]
-    kind = TEXT if holds_words else type_of(sample, point_is_decimal)
+    kind = TEXT if holds_words else type_of(sample, mark == ".")
     if kind != TEXT and (kind != _LOCAL or pc.min(pc.binary_length(cells)).as_py() > len("2026-12-24")):
         with suppress(pa.ArrowInvalid):
-            return column_of(cells.cast(kind), False, True, sample)
-    return _by_distinct(cells, holds_words or (bool(sample) and all(":" in text for text in sample)), point_is_decimal)
+            return column_of(cells.cast(kind), False, mark, sample)
+    holds_words = holds_words or (bool(sample) and all(":" in text for text in sample))
+    numbers = None if holds_words or mark == "." else _with_one_mark(cells, mark)
+    return numbers or _by_distinct(cells, holds_words, mark == ".")
+
+
+def _with_one_mark(cells: pa.Array, mark: str | None) -> Column | None:
+    """None unless all are plain numbers, and one of the first shows that their one mark cannot be that of thousands."""
+    if len(cells) <= _FEW or len(distinct := cells[: 4 * _FEW].unique().drop_null()) <= _FEW:
+        return None
+    validity, offsets, data = cells.buffers()
+    text = data.to_pybytes()
+    marks = text.translate(None, b"-0123456789")
+    if marks and not (
+        (first := marks[:1]) in (b"," if mark else b".,")
+        and marks.count(first) == len(marks)
+        and any(map(_PLAINLY_FRACTIONAL.fullmatch, distinct[:_FEW].to_pylist()))
+    ):
+        return None
+    with suppress(pa.ArrowInvalid):
+        pointed = [validity, offsets, pa.py_buffer(text.replace(b",", b"."))]
+        numbers = pa.Array.from_buffers(TEXT, len(cells), pointed, offset=cells.offset).cast(pa.float64())
+        return Column(_codes(cells, COMMA_NUMBER if b"," in marks else NUMBER), _view(numbers, np.float64))
+    return None
 
 
 def _by_distinct(cells: pa.Array, holds_words: bool, point_is_decimal: bool) -> Column:
     encoded = cells.dictionary_encode(null_encoding="encode")
     distinct, rows = encoded.dictionary, _view(encoded.indices, np.int32)
+    if holds_words or len(distinct) <= _FEW:
+        return Column.of_texts([text or "" for text in distinct.to_pylist()], rows)
     codes, numbers, left = np.zeros(len(distinct), np.int32), np.zeros(len(distinct)), _is_filled(distinct)
-    if not holds_words and len(distinct) > _FEW:
-        distinct = pc.ascii_trim_whitespace(distinct)
-        # 1.234 and 1,234 are left as text wherever they might be thousands.
-        certain = ~_matches(distinct, r"^-?[1-9]\d{0,2}%s\d{3}$" % ("," if point_is_decimal else "[.,]"))
-        for code, pattern in ((NUMBER, r"^-?\d{1,99}(\.\d+)?$"), (COMMA_NUMBER, r"^-?\d{1,99},\d+$")):
-            if (chosen := left & certain & _matches(distinct, pattern)).any():
-                converted = pc.replace_substring(_select(distinct, chosen), ",", ".").cast(pa.float64())
-                codes[chosen], numbers[chosen], left = code, _view(converted, np.float64), left & ~chosen
+    distinct = pc.ascii_trim_whitespace(distinct)
+    # 1.234 and 1,234 are left as text wherever they might be thousands.
+    certain = ~_matches(distinct, r"^-?[1-9]\d{0,2}%s\d{3}$" % ("," if point_is_decimal else "[.,]"))
+    for code, pattern in ((NUMBER, r"^-?\d{1,99}(\.\d+)?$"), (COMMA_NUMBER, r"^-?\d{1,99},\d+$")):
+        if (chosen := left & certain & _matches(distinct, pattern)).any():
+            converted = pc.replace_substring(_select(distinct, chosen), ",", ".").cast(pa.float64())
+            codes[chosen], numbers[chosen], left = code, _view(converted, np.float64), left & ~chosen
     words = Column.of(_select(distinct, left).to_pylist())
     codes[left] = words.codes
     return Column(codes.take(rows), numbers.take(rows), words.texts)

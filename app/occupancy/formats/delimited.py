@@ -102,7 +102,11 @@ def _starts_timed(row: list[str]) -> bool:
 
 def _cut(block: bytes, rows: int) -> Iterator[bytes]:
     """Short rows under a wide header are many more cells than they are bytes."""
-    if _count_lines(block) > rows and (middle := block.rfind(b"\n", 0, len(block) // 2) + 1 or block.find(b"\n") + 1):
+    if (
+        len(block) > rows
+        and _count_lines(block) > rows
+        and (middle := block.rfind(b"\n", 0, len(block) // 2) + 1 or block.find(b"\n") + 1)
+    ):
         yield from _cut(block[:middle], rows)
         yield from _cut(block[middle:], rows)
     elif block:
@@ -118,7 +122,7 @@ def _fill(table: Table, block: bytes, spaced: bool, has_remarks: bool, options: 
 
     mark, width, has_quotes = table.delimiter.encode(), len(table.header), b'"' in block
     has_no_commas = mark == b"," and not (has_quotes and _QUOTED_COMMA.search(block))
-    point_is_decimal = options.decimal_mark == "." or (has_no_commas and options.decimal_mark is None)
+    decimal = options.decimal_mark or ("." if has_no_commas else None)
     # A few rows show the types, and the width: Home Assistant's rows are mostly shorter than its header.
     starts = (block.rfind(b"\n", 0, len(block) * step // 8) + 1 for step in range(9))
     rows = (
@@ -127,7 +131,7 @@ def _fill(table: Table, block: bytes, spaced: bool, has_remarks: bool, options: 
     samples = [[cell.strip('"') for cell in cells if cell] for cells in zip_longest(*rows)][:width]
     samples += [[]] * (width - len(samples) if spaced else 0)
     types = [
-        TEXT if holds_words(heading) else type_of(sample, point_is_decimal, typed_by_parser=True)
+        TEXT if holds_words(heading) else type_of(sample, decimal == ".", typed_by_parser=True)
         for heading, sample in zip(table.header, samples, strict=False)
     ]
     parsed = parse_csv(block, mark, types)
@@ -152,7 +156,7 @@ def _fill(table: Table, block: bytes, spaced: bool, has_remarks: bool, options: 
         raise InvalidInputError(f"The rows from {table.first_row} on cannot be read as CSV. Check their quotes.")
     for heading, cells, sample in zip(table.header, parsed.columns, chain(samples, repeat([])), strict=False):
         array = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
-        table.columns.append(column_of(array, holds_words(heading), point_is_decimal, sample))
+        table.columns.append(column_of(array, holds_words(heading), decimal, sample))
     table.columns += [Column.blank(parsed.num_rows) for _ in table.header[len(table.columns) :]]
 
 

@@ -26,7 +26,7 @@ def read_frame(frame: Any, options: ReadOptions) -> Upload:
     def pieces() -> Iterator[Table]:
         for start in range(0, len(table), step):
             arrays = [array.combine_chunks() for array in table.slice(start, step).columns]
-            columns = [column_of(cells, holds_words(name), True) for name, cells in zip(header, arrays, strict=True)]
+            columns = [column_of(cells, holds_words(name), ".") for name, cells in zip(header, arrays, strict=True)]
             yield Table("frame", list(header), columns, start, zone=zone)
 
     with _arrow_failures():

@@ -75,6 +75,7 @@ def has_role(heading: str, *roles: Role) -> bool:
     return role is not None and role[0] in roles
 
 
+@lru_cache(maxsize=4096)
 def holds_words(heading: str) -> bool:
     """Such a column's `007` is not 7."""
     return has_role(heading, Role.SENSOR, Role.DEVICE, Role.UNIT, Role.DEVICE_CLASS, Role.PLACE, Role.QUANTITY)

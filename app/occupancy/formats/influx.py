@@ -30,11 +30,12 @@ _REMARK = re.compile(r"#|CREATE DATABASE|\s*$")  # as in what influx_inspect exp
 
 
 def is_csv(head: bytes) -> bool:
-    return b"time" in head[:8192] and _HEADER.search(head[:8192] + b"\n") is not None
+    head = head[:8192]
+    return (b"_time" in head or b"tags,time" in head) and _HEADER.search(head + b"\n") is not None
 
 
 def is_line_protocol(head: bytes) -> bool:
-    lines = head[:8192].decode(errors="replace").splitlines()
+    lines = head[:8192].decode(errors="replace").splitlines() if b"=" in head[:8192] else []
     return _LINE.fullmatch(next((line for line in lines if not _REMARK.match(line)), "")) is not None
 
 

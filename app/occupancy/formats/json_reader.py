@@ -11,20 +11,11 @@ from occupancy.formats.limits import MAX_COLUMNS, Budget, check_limit, too_deep
 from occupancy.formats.moments import is_moment
 from occupancy.formats.options import ReadOptions
 from occupancy.formats.records import Batches, Record, read_batches, read_records
+from occupancy.formats.table import peeked
 from occupancy.formats.upload import Upload
 from occupancy.formats.zones import zone_in
 
 _LIST_KEYS = ("readings", "records", "rows", "data")
-
-
-def read_message(text: bytes, options: ReadOptions) -> Upload:
-    """JSON so short that it needs no budget."""
-    if json_text.is_lines(text):
-        return read_json([text].__iter__, text, options, Budget(limited=False))
-    try:
-        return _read_document(json_text.parse(text), "json", options)
-    except (RecursionError, OverflowError) as error:
-        raise _beyond_python(error) from None
 
 
 def read_json(text: Chunks, head: bytes, options: ReadOptions, budget: Budget) -> Upload:
@@ -40,18 +31,14 @@ def read_json(text: Chunks, head: bytes, options: ReadOptions, budget: Budget) -
                 budget.hold(held - budget.held)
         _hold_whole(text, budget)
         return _read_document(json_text.parse(b"".join(text())), "json", options)
-    except (RecursionError, OverflowError) as error:
-        raise _beyond_python(error) from None
-
-
-def _beyond_python(error: Exception) -> Exception:
-    if isinstance(error, RecursionError):
-        return too_deep()
-    return InvalidInputError("The JSON holds a whole number of more than 308 digits. Remove it.")
+    except RecursionError:
+        raise too_deep() from None
+    except OverflowError:
+        raise InvalidInputError("The JSON holds a whole number of more than 308 digits. Remove it.") from None
 
 
 def _hold_whole(text: Chunks, budget: Budget) -> None:
-    for chunk in text():
+    for chunk in text() if budget.limited else ():
         budget.hold(json_text.memory_for(chunk))
 
 
@@ -75,7 +62,8 @@ def _read_document(document: Any, format: str, options: ReadOptions, zone: str |
 def _read_pieces(
     batches: Batches, text: Chunks, format: str, options: ReadOptions, budget: Budget, outline: Any = None
 ) -> Upload:
-    record = next(filter(None, next(iter(batches()), ())), None)
+    head, batches = peeked(batches, 1)
+    record = next(filter(None, chain.from_iterable(head)), None)
     nested, keys = outline == [[]], list(outline)[:-1] if isinstance(outline, dict) else []
     if keys and openhab.is_item(outline | {"data": [record]}) and "data" not in keys:
         return openhab.read_item(outline, lambda: chain.from_iterable(batches()), options)

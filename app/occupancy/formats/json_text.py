@@ -84,19 +84,23 @@ def list_batches(chunks: Iterator[bytes], budget: Budget) -> Iterator[list[Any]]
     opening, around = _LIST_START.match(text), outline(text)
     assert opening
     before, after = (b"[[", b"]]") if opening[2] else (b"[", b"]")
-    text = text[opening.end() :]
-    for chunk in chain(chunks, [b""]):
-        budget.spend(len(text))
-        cuts = _BETWEEN_RECORDS.finditer(text, max(len(text) - CHUNK_BYTES // 16, 0)) if chunk else iter(())
-        for cut in islice(cuts, 5):
-            with suppress(ValueError):
-                batch, text = _loads(before + text[: cut.start(1)] + after), text[cut.end(1) :]
-                yield batch
-                break
-        if len(text := text + chunk) > 3 * CHUNK_BYTES:
-            raise NotInPiecesError
+    # Home Assistant's states nest objects, and many of those at once keep the garbage collector busy.
+    reach = step = CHUNK_BYTES // 16 if opening[2] else CHUNK_BYTES * 15 // 16
+    at = opening.end()
+    for chunk in chain([b""], chunks):
+        text, at = text[at:] + chunk, 0
+        while at + reach < len(text):
+            budget.spend(reach)
+            for cut in islice(_BETWEEN_RECORDS.finditer(text, at + reach), 5):
+                with suppress(ValueError):
+                    yield _loads(before + text[at : cut.start(1)] + after)
+                    at, reach = cut.end(1), step
+                    break
+            else:
+                if (reach := reach * 3 // 2) > 3 * CHUNK_BYTES:
+                    raise NotInPiecesError
     try:
-        rest = _loads(opening[0] + text)
+        rest = _loads(opening[0] + text[at:])
     except ValueError:
         raise NotInPiecesError from None
     if opening[1] and len(rest) > len(around):

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import cache, lru_cache
-from itertools import count
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from occupancy.formats.table import factorized
 from occupancy.formats.zones import EPOCH, MILLISECOND, abbreviations
 from occupancy.readings import DAY, HOUR, MINUTE, Times
 
@@ -22,7 +23,9 @@ ISO_LOCAL = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?"
 ISO_INSTANT = ISO_LOCAL + r"(?:Z|[-+]\d\d:\d\d)"
 
 _INSTANTS = re.compile(rf"(?:{ISO_INSTANT}\n)++", re.ASCII)
-_WITHIN_HOUR = re.compile(r"[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]{1,9})?)?")
+_LONGEST = 80
+# Milliseconds for each digit of `:MM:SS.fffffffff`.
+_DIGIT_WORTH = np.array([0, 600_000, 60_000, 0, 10_000, 1000, 0, 100, 10, 1, 0, 0, 0, 0, 0, 0], np.int32)
 _BASIC_ISO = re.compile(r"^(\d{8}T\d\d)(\d\d)(\d\d)")
 _CLOCK = r"([0-9]{1,2})(?:[:.h]([0-5][0-9])(?:[:.]([0-9]{2}(?:[.,][0-9]+)?))?|(?=\s*[ap]\.?\s?m))(.*?)"
 _CLOCK_ALONE = re.compile(_CLOCK, re.IGNORECASE)
@@ -78,17 +81,50 @@ def offset_in(text: str) -> int | None:
 
 def parse_moments(texts: Sequence[str]) -> tuple[Times, np.ndarray]:
     """(3, n) times, read as dmy, mdy and ymd and negative for none; and (n,) which of them lack an offset."""
+    if len(texts) <= 1000:
+        return _parse_each(texts)
+    examples, which, later = _by_hour(texts)
+    times, lacks_offset = _parse_each([texts[row] for row in examples.tolist()])
+    times = times.take(which, axis=1)
+    return np.where(times < 0, -1, times + later), lacks_offset.take(which)
+
+
+def _by_hour(texts: Sequence[str]) -> tuple[Times, Times, Times]:
+    """Most often, many texts differ only in their minutes and seconds, and it is enough to parse one of them.
+
+    Returns the rows of those examples; and for each text, which one it follows and how much later it is.
+    """
+    reach = len(_DIGIT_WORTH)
+    width = min(max(map(len, texts)), _LONGEST + 1) + reach
+    cells = np.array(texts, f"U{width}")
+    chars = cells.view(np.int32)
+    colons = (chars.reshape(-1, width)[:, :-reach] == ord(":")).argmax(axis=1)
+    clocks, starts = sliding_window_view(chars, reach, writeable=True), colons + np.arange(0, len(chars), width)
+    clock = np.ascontiguousarray(clocks[starts].T)
+    digits = clock - ord("0")
+    counts = (digits >= 0) & (digits <= 9)
+    minutes, seconds = (
+        (clock[at] == ord(":")) & counts[at + 1] & counts[at + 2] & (digits[at + 1] < 6) for at in (0, 3)
+    )
+    seconds &= minutes
+    counts[:3], counts[3:6] = seconds | (minutes & (clock[3] == 0)), seconds  # before more text, it may be an offset's
+    counts[6] = seconds & ((clock[6] == ord(".")) | (clock[6] == ord(",")))
+    for at in range(7, reach):
+        counts[at] &= counts[at - 1]
+    counts[[0, 3, 6]] = False
+    digits *= counts
+    within, clocks[starts] = np.einsum("i,ij", _DIGIT_WORTH, digits), (clock - digits).T
+    is_new = np.append(True, cells[1:] != cells[:-1])
+    _, first, which = np.unique(cells[is_new], return_index=True, return_inverse=True)
+    examples, which = np.flatnonzero(is_new)[first], which.take(np.cumsum(is_new) - 1)
+    return examples, which, within - within.take(examples).take(which)
+
+
+def _parse_each(texts: Sequence[str]) -> tuple[Times, np.ndarray]:
     if _INSTANTS.fullmatch("\n".join(texts) + "\n"):
         with suppress(ValueError):
             seconds = np.fromiter(map(datetime.timestamp, map(datetime.fromisoformat, texts)), np.float64, len(texts))
             return np.tile(np.round(seconds * 1e6).astype(np.int64) // 1000, (3, 1)), np.zeros(len(texts), np.bool_)
-    if len(texts) > 1000:  # most often, each hour has many times that differ only in their last digits
-        starts, _, ends = zip(*(text.partition(":") for text in texts), strict=True)
-        if all(map(_WITHIN_HOUR.fullmatch, set(ends))) and len(hours_of := dict.fromkeys(starts)) * 2 < len(texts):
-            which = np.fromiter(map(dict(zip(hours_of, count())).__getitem__, starts), np.intp, len(texts))
-            times, lacks_offset = parse_moments([f"{start}:00" for start in hours_of])
-            within = _each_once(lambda end: _sixtieths(end[:2]) * 60 + _sixtieths(end[3:]), ends)
-            return np.where(times[:, which] < 0, -1, times[:, which] + within), lacks_offset[which]
     days, hours, minutes, seconds_texts, rests, years = zip(*map(_parts, texts), strict=True)
     clock, offset = _each_once(_hour, list(zip(hours, rests, strict=True)))
     clock += _each_once(_sixtieths, minutes) * 60 + _each_once(_sixtieths, seconds_texts)
@@ -98,15 +134,14 @@ def parse_moments(texts: Sequence[str]) -> tuple[Times, np.ndarray]:
 
 
 def _parts(text: str) -> tuple[str, ...]:
-    match = len(text) <= 80 and (_MOMENT.fullmatch(text) or _MOMENT.fullmatch(_BASIC_ISO.sub(r"\1:\2:\3", text)))
+    match = len(text) <= _LONGEST and (_MOMENT.fullmatch(text) or _MOMENT.fullmatch(_BASIC_ISO.sub(r"\1:\2:\3", text)))
     return match.groups("") if match else ("",) * 6
 
 
 def _each_once(parse: Callable[[Any], Any], parts: Sequence[Any]) -> Times:
     """A file has many times, but few different days, hours, minutes and seconds."""
-    position = {part: index for index, part in enumerate(dict.fromkeys(parts))}
-    which = np.fromiter(map(position.__getitem__, parts), np.intp, len(parts))
-    return np.array(list(map(parse, position)), np.int64).T.take(which, axis=-1)
+    distinct, which = factorized(parts)
+    return np.array(list(map(parse, distinct)), np.int64).T.take(which, axis=-1)
 
 
 def _sixtieths(text: str) -> int:

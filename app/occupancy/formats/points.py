@@ -1,7 +1,7 @@
 """Readings one by one, as a hub's JSON gives them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeAlias
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from occupancy.formats.headings import name_and_unit, plain_word
 from occupancy.formats.moments import epoch_time, parse_instant
 from occupancy.formats.options import ReadOptions
-from occupancy.formats.table import Column, Table
+from occupancy.formats.table import Column, Table, peeked
 from occupancy.formats.table_reader import read_table
 from occupancy.formats.upload import Upload
 from occupancy.formats.values import parse_value
@@ -27,15 +27,16 @@ def read_points(points: Iterable[Point] | Callable[[], Iterable[Point]], format:
 
     Many points are best given by a function that goes through them, which may be called more than once.
     """
-    again = points if callable(points) else list(points).__iter__
+    first, again = peeked(points if callable(points) else list(points).__iter__, FEW + 1)
 
     def pieces() -> Iterator[Table]:
-        remaining, first_row = iter(again()), 1
-        while batch := list(islice(remaining, _PIECE_ROWS)):
-            yield Table(format, _HEADER, list(map(Column.of, zip(*batch, strict=True))), first_row, is_hub_export=True)
-            first_row += len(batch)
+        remaining, first_row = again(), 1
+        # One flat list, since so many tuples would keep the garbage collector busy.
+        while cells := list(chain.from_iterable(islice(remaining, _PIECE_ROWS))):
+            columns = [Column.of(cells[index :: len(_HEADER)]) for index in range(len(_HEADER))]
+            yield Table(format, _HEADER, columns, first_row, is_hub_export=True)
+            first_row += len(cells) // len(_HEADER)
 
-    first = list(islice(again(), FEW + 1))
     return read_live(first, format, options, len(first), 1) or read_table(pieces, options, format)
 
 

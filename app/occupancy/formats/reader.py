@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from io import BytesIO
-from itertools import chain, islice
 from typing import IO, TypeAlias
 from urllib.parse import parse_qsl
 
@@ -14,17 +13,18 @@ import numpy as np
 from occupancy.errors import InvalidInputError, UnavailableError
 from occupancy.formats import envelope, influx
 from occupancy.formats.delimited import delimited_pieces
-from occupancy.formats.json_reader import read_json, read_message
+from occupancy.formats.json_reader import read_json
 from occupancy.formats.limits import MAX_SENSORS, Budget, check_limit
 from occupancy.formats.options import ReadOptions
 from occupancy.formats.records import read_records
+from occupancy.formats.table import peeked
 from occupancy.formats.table_reader import read_table
 from occupancy.formats.upload import NO_TIME, Report, Upload, quoted
 from occupancy.readings import Readings, Vectors, iso_time, merge_readings
 
 Body: TypeAlias = bytes | IO[bytes]
 
-_MESSAGE_BYTES = 16 * 1024
+_MESSAGE_BYTES = 16 * 1024  # JSON so short needs no budget
 _JSON = re.compile(rb'\s*(?:\{|\[\s*(?:[\[\]{"]|[-0-9][-0-9.,\s]*\]|$))')
 _FORM = re.compile(rb"[^\s=&,;]++=[^\n=&]*+(?:&[^\s=&]++=[^\n=&]*+)*+\s*")
 # Text copied from a page or a note: a Markdown fence, or comments before JSON.
@@ -37,7 +37,7 @@ def read_upload(body: Body, options: ReadOptions) -> Upload:
     if options.content_encoding and options.content_encoding.strip().lower() not in ("gzip", "x-gzip", "identity"):
         raise InvalidInputError(f"Content-Encoding {quoted(options.content_encoding)} is not supported. Use gzip.")
     if isinstance(body, bytes) and len(body) <= _MESSAGE_BYTES and _JSON.match(body):
-        return usable(read_message(body, options), options)
+        return usable(read_json([body].__iter__, body, options, Budget(limited=False)), options)
     file = BytesIO(body) if isinstance(body, bytes) else body
     with ExitStack() as closing:
         closing.enter_context(disk_failures())
@@ -73,12 +73,7 @@ def _read_file(file: IO[bytes], options: ReadOptions, budget: Budget) -> Upload:
         return _combined(((name, read_table(pieces, options, "xlsx")) for name, pieces in sheets), budget)
     if start == b"\xd0\xcf\x11\xe0":
         raise InvalidInputError("The workbook is an old .xls file, or has a password. Save it as xlsx or CSV.")
-    head, *more = islice(rest := _text(file, budget), 2)
-    begun = [chain([head], more, rest)]
-
-    def text() -> Iterator[bytes]:
-        return begun.pop() if begun else _text(file, budget) if more else iter([head])
-
+    (head, *more), text = peeked(lambda: _text(file, budget), 2)
     if _JSON.match(head):
         return read_json(text, head, options, budget)
     if not more and (not head or head.isspace()):

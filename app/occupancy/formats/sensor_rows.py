@@ -82,6 +82,7 @@ class SensorRows:
         for room, device, row_unit, rows in self._rows_by_group(table, layout, groups, times):
             self.budget.spend(1500 * len(measures))
             device_class = next((word.lower() for _, word in reversed(_runs(classes, rows)) if word), None)
+            row_times = times[rows]
             for index, (measure, unit) in measures.items():
                 name = "_".join(filter(None, (device, measure)))[:MAX_NAME_LENGTH] or _unnamed(
                     table, index, self.options
@@ -96,7 +97,7 @@ class SensorRows:
                     values = column.values[rows]
                 else:
                     own, values = self._with_words(table, index, column, rows, name, device_class, is_long)
-                at = times[own]
+                at = row_times if own is rows else times[own]
                 if ends is not None:
                     at, values = _spell_edges(at[values == 1], ends[own][values == 1])
                 if len(at):

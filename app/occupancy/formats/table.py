@@ -1,9 +1,12 @@
 """The compact table that every format is read into, a piece at a time: numbers as arrays, and each text once."""
 
-from collections.abc import Callable, Iterator, Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
-from typing import Any, TypeAlias
+from itertools import chain, count, islice
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +16,8 @@ from occupancy.readings import Values, iso_time
 
 Codes: TypeAlias = NDArray[np.int32]
 Mask: TypeAlias = NDArray[np.bool_]
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
 
 PIECE_CELLS = 400_000
 # Codes below FIRST_TEXT say what `Column.numbers` holds for that row. Times there are milliseconds.
@@ -41,21 +46,24 @@ class Column:
     @classmethod
     def of(cls, cells: Sequence[Any]) -> "Column":
         """Cells are texts, numbers, or whatever else JSON holds."""
-        types, numbers = set(map(type, cells)), np.zeros(len(cells))
-        if types <= _NUMBER_TYPES:
-            return cls(np.full(len(cells), NUMBER, np.int32), np.array(cells, np.float64))
-        if types != {str}:
-            is_number = [type(cell) in _NUMBER_TYPES for cell in cells]
-            numbers[is_number] = [cell for cell in cells if type(cell) in _NUMBER_TYPES]
-            cells = [cell if type(cell) is str else _OTHER_CELLS.get(type(cell), "") for cell in cells]
-        code_of = dict(zip(dict.fromkeys(cells), count(FIRST_TEXT)))
-        texts = [""] * FIRST_TEXT + list(map(str.strip, code_of))
-        codes = np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
+        with suppress(TypeError):
+            numbers = np.frombuffer(array("d", cells))
+            return cls(np.full(len(cells), NUMBER, np.int32), numbers)
+        with suppress(TypeError):
+            return cls.of_texts(*factorized(cells))
+        is_number = [type(cell) in _NUMBER_TYPES for cell in cells]
+        column = cls.of([cell if type(cell) is str else _OTHER_CELLS.get(type(cell), "") for cell in cells])
+        column.codes[is_number] = NUMBER
+        column.numbers[is_number] = [cell for cell in cells if type(cell) in _NUMBER_TYPES]
+        return column
+
+    @classmethod
+    def of_texts(cls, distinct: Iterable[str], which: Codes) -> "Column":
+        """Raises TypeError if one is no text."""
+        texts, codes = [*[""] * FIRST_TEXT, *map(str.strip, distinct)], which + np.int32(FIRST_TEXT)
         if texts.count("") > FIRST_TEXT:
-            codes[~np.fromiter(map(bool, texts), np.bool_)[codes]] = BLANK
-        if types != {str}:
-            codes[is_number] = NUMBER
-        return cls(codes, numbers, texts)
+            codes *= np.fromiter(map(bool, texts), np.bool_).take(codes)
+        return cls(codes, np.zeros(len(codes)), texts)
 
     @property
     def filled(self) -> Mask:
@@ -71,7 +79,11 @@ class Column:
 
     def sample(self) -> list[str]:
         """Some filled cells from all over the column."""
-        return [self.text(row) for row in spread(np.flatnonzero(self.filled))]
+        return [self.text(row) for row in spread(self.codes.nonzero()[0])]
+
+    def first(self) -> str:
+        """The first filled cell, if there is any."""
+        return self.text(int(self.filled.argmax())) if len(self.codes) else ""
 
     def take(self, rows: NDArray[Any]) -> "Column":
         return Column(self.codes[rows], self.numbers[rows], self.texts)
@@ -144,6 +156,20 @@ class Table:
 
 # Each call starts at the top of the file again, so that a reader can look ahead for what one piece leaves open.
 Pieces: TypeAlias = Callable[[], Iterator[Table]]
+
+
+def peeked(source: Callable[[], Iterable[Item]], items: int) -> tuple[list[Item], Callable[[], Iterator[Item]]]:
+    """The first items, and the same source, whose next pass does not make them again."""
+    head = list(islice(rest := iter(source()), items))
+    begun: list[Iterator[Item]] = [chain(head.copy(), rest)]
+    return head, lambda: begun.pop() if begun else iter(source())
+
+
+def factorized(cells: Sequence[Key]) -> tuple[list[Key], Codes]:
+    """The distinct cells, and which of them each cell is."""
+    code_of: dict[Key, int] = defaultdict(count().__next__)
+    which = np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
+    return list(code_of), which
 
 
 def spread(rows: Any) -> list[int]:

@@ -48,9 +48,9 @@ class TimeLayout:
             found = ((row, _offset(local[:, row] - times[row])) for row in spread(np.flatnonzero(times >= 0)))
             return {int(times[row]): offset for row, offset in found if offset is not None}
         column = self.column(table)
-        texts = [text for text in column.written or column.sample() if offset_in(text) is not None]
-        moments = parse_moments(texts)[0].max(axis=0).tolist() if texts else []
-        return {at: offset_in(text) or 0 for at, text in zip(moments, texts, strict=True) if at >= 0}
+        shown = {text: offset for text in column.written or column.sample() if (offset := offset_in(text)) is not None}
+        moments = parse_moments(list(shown))[0].max(axis=0).tolist() if shown else []
+        return {at: offset for at, offset in zip(moments, shown.values(), strict=True) if at >= 0}
 
 
 def time_layout(table: Table, named: tuple[int, ...], others: bool = True) -> TimeLayout:
@@ -73,11 +73,14 @@ def time_layout(table: Table, named: tuple[int, ...], others: bool = True) -> Ti
         if len(found := {zone_in(text) for text in texts if "/" in text}) > 1:
             raise InvalidInputError("The rows are in more than one time zone. Send those of each zone separately.")
         zones.insert(0, next(iter(found), None))
-        parts += (
-            [each] if texts and not found and is_moment(_with_part(_with_clock(table, index, parts), texts[0])) else []
-        )
-    if cells := [cell for cell in columns[index].sample()[:1] if "/" in cell[-20:]]:
-        zones.insert(0, zone_in(cells[0]))
+        if (
+            texts
+            and not found
+            and is_moment(_with_part(TimeLayout(index, tuple(parts)).column(table).first(), texts[0]))
+        ):
+            parts.append(each)
+    if "/" in (cell := columns[index].first())[-20:]:
+        zones.insert(0, zone_in(cell))
     when = TimeLayout(index, tuple(parts), tuple(spares), next(filter(None, zones), None))
     return _exact_beside(table, when, tuple(clocks[:1])) if others else when
 
@@ -125,7 +128,7 @@ def _exact_beside(table: Table, when: TimeLayout, clocks: tuple[int, ...]) -> Ti
         column = table.columns[index]
         if index == when.index or index in when.parts or (role_of(heading) and not has_role(heading, Role.TIME)):
             continue
-        if (is_dated(cell := column.text(int(column.filled.argmax()))) or is_epoch(cell)) and index not in when.spares:
+        if (is_dated(cell := column.first()) or is_epoch(cell)) and index not in when.spares:
             exact.append((when, TimeLayout(index, zone="UTC" if zone_in(heading) == "UTC" else None)))
             local += [(TimeLayout(index, () if ":" in cell else clocks), when)] if has_role(heading, Role.TIME) else []
     for clock, utc in (*exact, *local):
@@ -141,10 +144,6 @@ def _offset(differences: Times) -> int | None:
     """The first of these that could be a zone's offset, give or take the seconds that a clock may lack."""
     offsets = (differences + _QUARTER_HOUR // 2) // _QUARTER_HOUR * _QUARTER_HOUR
     return next(iter(offsets[(abs(offsets) <= 14 * HOUR) & (abs(offsets - differences) < MINUTE)].tolist()), None)
-
-
-def _with_clock(table: Table, index: int, parts: list[int]) -> str:
-    return "".join(TimeLayout(index, tuple(parts)).column(table).sample()[:1])
 
 
 def _with_part(text: str, part: str) -> str:

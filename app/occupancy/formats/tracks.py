@@ -35,6 +35,7 @@ class Tracks:
         self._tracks: dict[tuple[str, str], Track] = {}
         self._file: IO[bytes] | None = None
         self._count = self._in_memory = self._longest = 0
+        self._last_joined: tuple[list[Times], Times] = [], np.empty(0, np.int64)
 
     def add(self, room: str, name: str, times: Times, values: Values, units: list[tuple[int, str]]) -> Track:
         track = self._tracks.setdefault((room, name), Track())
@@ -90,6 +91,15 @@ class Tracks:
         self._in_memory = 0
 
     def _gathered(self, track: Track) -> tuple[Times, Values]:
+        if track.on_disk:
+            return self._read_back(track)
+        times, values = map(list, zip(*track.parts, strict=True))
+        track.parts.clear()
+        if list(map(id, times)) != list(map(id, self._last_joined[0])):  # a wide table's sensors share their times
+            self._last_joined = times, np.concatenate(times)
+        return self._last_joined[1], np.concatenate(values)
+
+    def _read_back(self, track: Track) -> tuple[Times, Values]:
         times, values, done = np.empty(track.count, np.int64), np.empty(track.count), 0
         for position, count in track.on_disk:
             assert self._file
@@ -97,10 +107,6 @@ class Tracks:
             for array in (times, values):
                 array[done : done + count] = np.frombuffer(self._file.read(8 * count), array.dtype)
             done += count
-        for part in track.parts:
-            times[done : done + len(part[0])], values[done : done + len(part[0])] = part
-            done += len(part[0])
-        track.parts.clear()
         return times, values
 
 

@@ -32,18 +32,20 @@ class ValueReader:
         readable = ((column.codes == NUMBER) | (column.codes == COMMA_NUMBER)) & ~np.isinf(column.numbers)
         if len(column.texts) == FIRST_TEXT:
             return ValueColumn(column.numbers, readable)
-        plain = list(map(PLAIN_NUMBER.fullmatch, column.texts))
-        numbers = [float(match[0]) if match else np.nan for match in plain]
-        is_value, units, marks = list(map(bool, plain)), [""] * len(plain), dict[bool, str]()
-        for code in range(FIRST_TEXT, len(plain)):
+        is_value = list(map(bool, map(PLAIN_NUMBER.fullmatch, column.texts)))
+        numbers = [float(text) if plain else np.nan for text, plain in zip(column.texts, is_value, strict=True)]
+        units, marks = [""] * len(numbers), dict[bool, str]()
+        for code in range(FIRST_TEXT, len(numbers)):
             if is_value[code] or (value := parse_value(column.texts[code])) is None:
                 continue
             is_value[code], units[code], has_point = True, value.unit or "", "." in column.texts[code]
             if value.is_ambiguous and not self._mark and has_point not in marks:
                 marks[has_point] = self._settle(table, index, beside, code, value)
             numbers[code] = value.number(self._mark or marks.get(has_point, "."))
-        values = np.where(readable, column.numbers, np.array(numbers).take(column.codes))
-        return ValueColumn(values, readable | np.array(is_value).take(column.codes), units if any(units) else None)
+        codes = column.codes.astype(np.intp)
+        values = np.array(numbers).take(codes)
+        np.copyto(values, column.numbers, where=readable)
+        return ValueColumn(values, readable | np.array(is_value).take(codes), units if any(units) else None)
 
     def _settle(self, table: Table, index: int, beside: tuple[int, ...], code: int, value: Value) -> str:
         """The decimal mark of a cell such as 1,234 or 1.234."""
