@@ -185,5 +185,5 @@ class _Moment:
                 return [("rooms", 2 * push, f"someone is in {', '.join(rooms)}")]
         if push > 0 and decision.probability[self.row, self.column] <= 0.5:
             since = f", {silence} after the last detection" if active > NEVER else ""
-            return [("hold", push, f"kept on through a doubt{since}")]
+            return [("hold", push, f"someone may still be here{since}")]
         return []

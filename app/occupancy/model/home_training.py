@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from occupancy.readings import DAY, Times
 
 _MOST_DAYS, _LEAST_DAYS = 28, 5
 _MOST_WORK = 2e7  # events × joint states
+_MOST_PARTS = 3
 _NONE = np.empty(0, dtype=np.int64)
 
 
@@ -29,7 +31,8 @@ def learn_movement(model: Model, spaces: Mapping[str, TrainingData], progress: C
     events = events[np.all([data.allows(events) for data in spaces.values()], axis=0)]
     if not len(events):
         return model
-    start, end = max(_first_day(model, events), model.window[0] // TICK * TICK), model.window[1]
+    start = max(_first_day(model, events), model.window[0] // TICK * TICK)
+    end = model.window[1]
     taught = {key: examples(data.labels) for key, data in spaces.items()}
     edges = np.array(
         [moment for data in spaces.values() for period in data.excluded for moment in period], dtype=np.int64
@@ -47,14 +50,21 @@ def learn_movement(model: Model, spaces: Mapping[str, TrainingData], progress: C
     days = np.where(wanted, (steps.times - int(run_starts(model, steps.times[:1])[0])) // DAY, -1)
     firsts = np.flatnonzero(np.diff(days, prepend=-1))
     lanes = np.array([firsts, np.append(firsts[1:], len(days)) - 1])[:, days[firsts] >= 0]
-    return replace(
-        model, parameters=learn(model.layout, model.parameters, model.settings, steps, evidence, lanes, progress)
-    )
+    if not lanes.size:
+        return model
+    parts = min(int(work_of(model, (events > start).sum()) / _MOST_WORK * _MOST_PARTS) + 1, _MOST_PARTS)
+    learnt = learn(model.layout, model.parameters, model.settings, steps, evidence, lanes, parts, progress)
+    return replace(model, parameters=learnt)
 
 
 def _first_day(model: Model, events: Times) -> int:
     """The latest days with events, as many as there is time for."""
     days, counts = np.unique(events // DAY, return_counts=True)
-    work = counts[::-1].cumsum() * model.layout.pairs * model.layout.states**2
-    count = min(int(np.clip((work <= _MOST_WORK).sum(), _LEAST_DAYS, _MOST_DAYS)), len(days))
+    affordable = (work_of(model, counts[::-1].cumsum()) <= _MOST_WORK).sum()
+    count = min(int(np.clip(affordable, _LEAST_DAYS, _MOST_DAYS)), len(days))
     return max(int(days[-count]), int(days[-1]) - 3 * _MOST_DAYS) * DAY
+
+
+def work_of(model: Model, events: Any) -> Any:
+    """What the time that the filter takes is proportional to."""
+    return events * model.layout.pairs * model.layout.states**2

@@ -31,10 +31,16 @@ def learn(
     steps: Steps,
     evidence: Values,
     lanes: Times,
+    parts: int,
     progress: Callable[[float], None],
 ) -> Parameters:
-    """lanes: (2, n) the first and last step of each stretch to learn from."""
+    """lanes: (2, n) the first and last step of each stretch to learn from.
+
+    The early rounds only find the way, so each takes one of so many parts of the lanes. The last takes them all.
+    """
     parameters, starts = prior, np.tile(initial_belief(layout), (lanes.shape[1], 1, 1, 1))
+    every = np.arange(len(starts))
+    shares = np.array_split(every, min(parts, len(every)))
     follows = np.flatnonzero(lanes[0, 1:] == lanes[1, :-1] + 1)
     for done in range(settings.rounds):
         chain = Filter(
@@ -42,10 +48,12 @@ def learn(
             steps,
             emission(layout, parameters.detection, steps, evidence),
         )
-        counts, ends = Counts(chain), starts.copy()
-        for smoothed in chain.smooth(ends, side_by_side(*lanes)):
+        own = every if done == settings.rounds - 1 else shares[done % len(shares)]
+        counts, ends = Counts(chain), starts[own]
+        for smoothed in chain.smooth(ends, side_by_side(*lanes[:, own])):
             counts.add(smoothed)
-        starts[follows + 1] = ends[follows]
+        carried = np.isin(own, follows)
+        starts[own[carried] + 1] = ends[carried]
         parameters = Parameters(
             counts.movement(prior.movement, parameters.movement),
             counts.detection(prior.detection, parameters.detection),

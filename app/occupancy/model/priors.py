@@ -41,7 +41,7 @@ class Response(NamedTuple):
 
 
 HABITS = {
-    Purpose.SLEEP: Habit(40 * _MINUTE, 2 * _HOUR, 10 * _MINUTE, 1),
+    Purpose.SLEEP: Habit(40 * _MINUTE, 8 * _HOUR, 10 * _MINUTE, 1),
     Purpose.REST: Habit(40 * _MINUTE, 30 * _MINUTE, _HOUR, 2),
     Purpose.PASSAGE: Habit(2 * _MINUTE, 10 * _DAY, 10 * _DAY, 1),
     Purpose.BRIEF: Habit(5 * _MINUTE, 2 * _DAY, 12 * _HOUR, 1),

@@ -13,7 +13,7 @@ from occupancy.features.selection import Sample, pooled_features, raw_features, 
 from occupancy.model.data import TrainingData, TrainingOptions
 from occupancy.model.forecast import STEP, Forecaster, learn_forecaster
 from occupancy.model.history import History
-from occupancy.model.home_training import learn_movement
+from occupancy.model.home_training import learn_movement, work_of
 from occupancy.model.hyperparameters import Hyperparameters
 from occupancy.model.layout import TOP
 from occupancy.model.model import Model
@@ -29,7 +29,8 @@ from occupancy.sensors.kinds import HEARTBEAT, Kind
 
 LEAST_HISTORY = 6 * HOUR
 LEAST_VECTORS = 10
-_USUAL_WEEKS = 4
+_USUAL_WEEKS = 4  # or half as many, where replaying them is too much work
+_MOST_REPLAY_WORK = 4e7  # events × joint states
 _NO_VECTORS = Vectors((), np.empty((0, 0)))
 
 Spaces = Mapping[str, TrainingData]
@@ -206,9 +207,13 @@ def _with_forecasters(model: Model, spaces: Spaces) -> Model:
     """And with how often each state of a mixture is occupied, by the whole model's answers."""
     if model.window is None or model.raw:
         return model
-    end = model.window[1]
-    times = np.arange(max(model.window[0], end - _USUAL_WEEKS * 7 * DAY) // STEP + 1, end // STEP + 1) * STEP
-    said = predict(model, {key: data.readings for key, data in spaces.items()}, times, model.keys)
+    readings, end = {key: data.readings for key, data in spaces.items()}, model.window[1]
+    start = max(model.window[0], end - _USUAL_WEEKS * 7 * DAY)
+    events = History(model, readings).signals.edges(start, end).times
+    if work_of(model, len(events)) > _MOST_REPLAY_WORK:
+        start = max(start, end - _USUAL_WEEKS // 2 * 7 * DAY)
+    times = np.arange(start // STEP + 1, end // STEP + 1) * STEP
+    said = predict(model, readings, times, model.keys)
     slots = week_slots(times, model.timezone)
     chances = {key: np.where(spaces[key].allows(times), said[key].probability, np.nan) for key in model.keys}
     occupied = {}

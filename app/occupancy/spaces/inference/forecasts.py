@@ -27,6 +27,8 @@ def _forecast(
     reason = NO_MODEL if tracker is None else wrong_clock(home) if is_now else None
     if tracker and not reason:
         ahead = tracker.forecast(served.key(name), at, hours, step)
+        if np.isnan(ahead.probability).all():
+            reason = tracker.predict(served.key(name), at)["reason"]
     else:
         times = at + step * MINUTE * np.arange(1, int(hours * 60) // step + 1)
         ahead = Forecast(times, np.full(len(times), np.nan), None, None)
