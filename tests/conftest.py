@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import closing
 
@@ -37,6 +38,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.parent.name not in _FOLDERS_WITH_PROCESSES)
 
 
+def pytest_collection_finish():
+    """What has been imported stays for the whole run, so the garbage collector need not go through it again."""
+    gc.freeze()
+
+
 def _is_shared_setup(fixture):
     is_of_a_folder = fixture.baseid.startswith("tests/")
     return fixture.scope == "module" or (fixture.scope == "session" and is_of_a_folder)
@@ -66,14 +72,30 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
 
 
+@pytest.fixture(scope="session")
+def done_once(tmp_path_factory):
+    from tests.support.sharing import Shared
+
+    own = tmp_path_factory.getbasetemp()
+    (folder := (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "done-once").mkdir(exist_ok=True)
+    return Shared(folder)
+
+
 @pytest.fixture
-def service(tmp_path, database_url):
+def service(tmp_path, database_url, done_once):
     from occupancy.settings import Settings
     from occupancy.spaces.service import Service
     from occupancy.store.migrate import migrate
     from tests.support.processes import KEY
 
-    with closing(Service(Settings(data_dir=tmp_path, database_url=database_url, api_key=KEY))) as service:
+    if database_url is None and not (file := tmp_path / "occupancy.db").exists():
+        file.touch(0o600)
+        file.write_bytes(done_once.empty_database())
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        closing(Service(Settings(data_dir=tmp_path, database_url=database_url, api_key=KEY))) as service,
+    ):
+        patch.setattr("occupancy.spaces.training.job.train", done_once.train)
         migrate(service.database)
         yield service
 
