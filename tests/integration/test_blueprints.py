@@ -26,15 +26,19 @@ def go_through(core, automation, entity_id, *states):
         (300, "on", ["on", "off"], "on", "off"),
         (10, "off", ["on", "unavailable", "unknown", "on"], "off", "off"),
         (10, "off", ["off", "unavailable", "off"], "on", "on"),
-        (10, "off", ["on", "unavailable", "off"], "on", "on"),
+        (10, "off", ["on", "unavailable", "off"], "on", "off"),
+        (10, "off", ["off", "unavailable", "unknown", "on"], "off", "on"),
     ],
 )
 def test_lights(core, light, asleep, occupancy, before, after):
     core.set("sensor.den_light", light)
     core.set("binary_sensor.den_asleep", asleep)
-    core.set("binary_sensor.den", "unavailable")
+    first, *between, last = occupancy
+    go_through(core, "den_lights", "binary_sensor.den", first)
     core.run(f"light.turn_{before}", entity_id="light.den_lamp")
-    go_through(core, "den_lights", "binary_sensor.den", *occupancy)
+    for state in between:
+        core.set("binary_sensor.den", state)
+    go_through(core, "den_lights", "binary_sensor.den", last)
     assert core.state("input_boolean.den_relay") == after
 
 

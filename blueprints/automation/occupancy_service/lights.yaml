@@ -41,25 +41,30 @@ blueprint:
 mode: queued
 
 variables:
+  occupancy: !input occupancy
   light_level: !input light_level
   dark_below: !input dark_below
   asleep: !input asleep
 
-# Both ends are named, because a restart passes through `unavailable` and must change nothing.
 triggers:
-  - {id: entered, trigger: state, entity_id: !input occupancy, from: "off", to: "on"}
-  - {id: left, trigger: state, entity_id: !input occupancy, from: "on", to: "off"}
+  - {trigger: state, entity_id: !input occupancy, from: ["on", "off"]}
 
 actions:
+  # A restart passes through `unavailable`. What counts is whether the answer after it differs from the one before.
+  - wait_template: "{{ has_value(occupancy) }}"
+  - variables:
+      before: "{{ trigger.from_state.state }}"
+      after: >-
+        {{ trigger.to_state.state if trigger.to_state and trigger.to_state.state in ['on', 'off'] else states(occupancy) }}
   - choose:
       - conditions:
-          - {condition: trigger, id: entered}
+          - "{{ before == 'off' and after == 'on' }}"
           # A light sensor that is unavailable counts as dark.
           - "{{ not light_level or states(light_level) | float(0) < dark_below }}"
           - "{{ not asleep or not is_state(asleep, 'on') }}"
         sequence:
           - {action: light.turn_on, target: !input lights}
       - conditions:
-          - {condition: trigger, id: left}
+          - "{{ before == 'on' and after == 'off' }}"
         sequence:
           - {action: light.turn_off, target: !input lights}
