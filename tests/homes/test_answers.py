@@ -109,6 +109,12 @@ def test_a_forecast_starts_one_step_on(flat):
     assert len(flat.get("/forecast?space=flat").json()["forecast"]) == 4
 
 
+def test_a_forecast_with_no_answer_says_why(flat):
+    said = flat.get("/forecast", params={"space": "kitchen", "at": iso_time(END + 9 * DAY)}).json()
+    assert {step["probability"] for step in said["forecast"]} == {None}
+    assert "Nothing has come from the hub" in said["reason"]
+
+
 @pytest.mark.parametrize(
     ("query", "cause"), [("hours=49", "hours"), ("step=0", "step"), ("hours=1&step=61", "one step"), ("at=tea", "tea")]
 )

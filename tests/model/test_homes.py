@@ -56,6 +56,22 @@ def test_accuracy_holds_without_labels(name, f1, false_offs):
     assert min(scores["home"], scores["asleep"]) > 0.75
 
 
+@pytest.mark.parametrize("hours_late", [-8, 0, 3, 11])
+def test_the_night_is_when_the_residents_sleep(hours_late):
+    """Also when no time zone was given, and the clock is hours off."""
+    home, on_time = known("single")
+    late = hours_late * HOUR
+    readings = {k: {n: replace(s, times=s.times + late) for n, s in own.items()} for k, own in home.readings.items()}
+    moved = replace(home, readings=readings, times=home.times + late)
+    model = moved.fit()
+    assert abs(model.layout.clock.forward + hours_late) <= 1
+    scores, expected = score_home(moved, model), score_home(home, on_time)
+    assert scores["f1"] > expected["f1"] - 0.01
+    assert scores["asleep"] > expected["asleep"] - 0.03
+    in_bed = np.mean(model.describe("bedroom")["rhythm"], axis=0)
+    assert in_bed[(2 * (3 + hours_late)) % 48] > 0.9 > 0.3 > in_bed[(2 * (15 + hours_late)) % 48]
+
+
 def test_a_family_is_followed_by_more_than_one_pair():
     home = simulated("family", days=9)
     model = home.fit()

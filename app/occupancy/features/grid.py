@@ -1,5 +1,6 @@
 """The grid of ticks on which slow state moves, and the local time of week."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -31,6 +32,20 @@ def week_slots(times: Times, timezone: str) -> Times:
     shifts = np.array([utc_offset(hour, timezone) for hour in hours.tolist()], dtype=np.int64)
     slots: Times = (times + shifts[which] + _EPOCH_WEEKDAY * DAY) // SLOT % WEEK_SLOTS
     return slots
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    """Local time, put forward by so many hours that the residents sleep when most people do."""
+
+    timezone: str = "UTC"
+    forward: int = 0
+
+    def slots(self, times: Times) -> Times:
+        return (week_slots(times, self.timezone) + self.forward * HOUR // SLOT) % WEEK_SLOTS
+
+    def utc_offset(self, at: int) -> int:
+        return utc_offset(at // HOUR, self.timezone) + self.forward * HOUR
 
 
 def hour_of_day(slots: Times) -> Times:

@@ -108,8 +108,8 @@ def raw_features(channels: Sequence[Channel], readings: Readings, sample: Sample
         series = readings.get(name, NO_READINGS)
         if ((values := np.concatenate([series.values, column])) <= 0).any():
             raise InvalidInputError(
-                f"With features=raw every value must be above zero, but {name!r} has {np.nanmin(values):g}. "
-                "Add a constant to it, or use features=activity."
+                f"With raw features every value must be above zero, but {name!r} has {np.nanmin(values):g}. "
+                "Add a constant to it, or set the space's features to activity."
             )
         if np.isfinite(values).any():
             draft = draft_sensor(name, Kind.UNKNOWN, NO_READINGS, longest_gap(series))

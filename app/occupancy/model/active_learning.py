@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from occupancy.features.grid import TICK, week_slots
+from occupancy.features.grid import TICK
 from occupancy.model.history import History
 from occupancy.model.inputs import HomeReadings
 from occupancy.model.labels import design, examples, posterior
@@ -27,7 +27,7 @@ def questions(model: Model, readings: HomeReadings, key: str, labels: Labels, li
     own = {name: series for name, series in readings.get(key, {}).items() if name in model.sensors(key)}
     spread, detections = _candidates(own, max(_CANDIDATES, 2 * limit), raw=model.raw), _detections(history, key)
     times = np.concatenate([taught.times, spread, detections])
-    features, slots = history.observe(key, times).features, week_slots(times, model.timezone)
+    features, slots = history.observe(key, times).features, model.layout.clock.slots(times)
     usable, answered = np.isfinite(features).sum(axis=0) > 0, np.arange(len(times)) < len(taught.times)
     old, new, known = usable & answered, usable & ~answered, usable[answered]
     if model.raw:

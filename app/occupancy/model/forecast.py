@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from occupancy.errors import InvalidInputError
-from occupancy.features.grid import SLOT, WEEK_SLOTS, week_slots
+from occupancy.features.grid import SLOT, WEEK_SLOTS, Clock
 from occupancy.model.stored_types import Array
 from occupancy.model.weekly_prior import weekly_mean
 from occupancy.readings import DAY, HOUR, MINUTE, Times, Values, iso_time, iso_times
@@ -65,26 +65,26 @@ class Forecaster:
     def of(cls, usual: Values) -> "Forecaster":
         return cls(usual, _PERSISTENCE)
 
-    def forecast(self, home: "Forecaster", present: Present, times: Times, timezone: str) -> Forecast:
+    def forecast(self, home: "Forecaster", present: Present, times: Times, clock: Clock) -> Forecast:
         fine = np.arange(present.at // _FINE + 1, (present.at + _FARTHEST) // _FINE + 1) * _FINE
-        chances = self._chances(home, present, np.concatenate([times, fine]), timezone)
+        chances = self._chances(home, present, np.concatenate([times, fine]), clock)
         likely = np.append(present.occupied, chances[len(times) :] > 0.5).astype(int)
         arrivals, departures = fine[np.diff(likely) > 0].tolist(), fine[np.diff(likely) < 0].tolist()
         return Forecast(times, chances[: len(times)], next(iter(arrivals), None), next(iter(departures), None))
 
-    def _chances(self, home: "Forecaster", present: Present, times: Times, timezone: str) -> Values:
-        slots, ahead = week_slots(np.append(present.at, times), timezone), times - present.at
+    def _chances(self, home: "Forecaster", present: Present, times: Times, clock: Clock) -> Values:
+        slots, ahead = clock.slots(np.append(present.at, times)), times - present.at
         terms = _terms(self.usual, home.usual, present.own, present.home, slots[:1], slots[1:])
         weights = np.column_stack([np.interp(ahead, HORIZONS, column) for column in self.weights.T])
         chances: Values = self.usual[slots[1:]] + (terms * weights).sum(axis=1)
-        if home.is_on_holiday(present, timezone):
+        if home.is_on_holiday(present, clock):
             chances *= -np.expm1(-ahead / _HOLIDAY_LASTS)
         return chances.clip(0, 1)
 
-    def is_on_holiday(self, present: Present, timezone: str) -> bool:
+    def is_on_holiday(self, present: Present, clock: Clock) -> bool:
         """Nobody has come through many hours in which somebody usually would."""
         vacant = np.arange(max(present.vacant_since, present.at - 3 * DAY), present.at, SLOT)
-        missed = self.usual[week_slots(vacant, timezone)].sum() * SLOT / HOUR
+        missed = self.usual[clock.slots(vacant)].sum() * SLOT / HOUR
         return bool(missed >= _MISSED_HOURS and len(vacant) * SLOT >= _SHORTEST_HOLIDAY)
 
 

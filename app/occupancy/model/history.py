@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from occupancy.features.extraction import DETECTED, NO_READINGS, Context, FeatureSet
-from occupancy.features.grid import LOOKBACK, TICK, covered, week_slots
+from occupancy.features.grid import LOOKBACK, TICK, covered
 from occupancy.features.quality import LEARNING
 from occupancy.model.controls import Controls
 from occupancy.model.decision import Decider
@@ -128,7 +128,7 @@ class History:
 
     def observe(self, key: str, times: Times) -> Observation:
         room = self.model.rooms[key]
-        return room.observe(*self.features(key, room.feature_set, times), week_slots(times, self.model.timezone))
+        return room.observe(*self.features(key, room.feature_set, times), self.model.layout.clock.slots(times))
 
     def features(self, key: str, feature_set: FeatureSet, times: Times) -> tuple[Values, Values]:
         """The values of a room's numeric sensors, and its features."""

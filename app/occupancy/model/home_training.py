@@ -38,7 +38,7 @@ def learn_movement(model: Model, spaces: Mapping[str, TrainingData], progress: C
         [moment for data in spaces.values() for period in data.excluded for moment in period], dtype=np.int64
     )
     extra = np.concatenate([edges, *(own.times for own in taught.values())])
-    steps = build_steps(history.lookout, history.signals, model.timezone, start, end, _NONE, extra)
+    steps = build_steps(history.lookout, history.signals, model.layout.clock, start, end, _NONE, extra)
     evidence = gather(history, steps, observe_ticks(history, start, end))
     for key, own in taught.items():
         inside = (own.times > start) & (own.times <= end)

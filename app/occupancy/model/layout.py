@@ -4,12 +4,13 @@ A walker is moving, still or resting in one place, or away. States go by place, 
 Walkers are followed in pairs, whose joint state is exact.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from occupancy.features.grid import Clock
 from occupancy.readings import Times
 from occupancy.sensors.channels import Channel
 from occupancy.sensors.kinds import CONTACTS, Kind
@@ -34,6 +35,7 @@ class Layout:
     channels: the on/off sensors. exits: the detectors that people pass on their way out, by index.
     sticky: those that have been on for longer than anyone stays. residents: the first walkers; the others are guests.
     measured: it has numeric sensors. sleeps_shut: people rest only behind a shut door.
+    clock: by which its hours and weekdays are told.
     """
 
     parents: dict[str, str | None]
@@ -47,6 +49,7 @@ class Layout:
     residents: int = 1
     measured: bool = False
     sleeps_shut: bool = False
+    clock: Clock = field(default_factory=Clock)
 
     @cached_property
     def keys(self) -> list[str]:

@@ -40,7 +40,6 @@ class Model:
     rooms: dict[str, Room]
     doubts: dict[str, tuple[Flag, ...]]
     forecasters: dict[str, Forecaster]
-    timezone: str
     window: tuple[int, int] | None
     occupied: dict[str, Array] = field(default_factory=dict)
     settings: Hyperparameters = field(default_factory=Hyperparameters)
@@ -48,6 +47,10 @@ class Model:
     @property
     def keys(self) -> list[str]:
         return self.layout.keys
+
+    @property
+    def timezone(self) -> str:
+        return self.layout.clock.timezone
 
     @cached_property
     def channels(self) -> list[Channel]:
@@ -91,11 +94,12 @@ class Model:
 
     def describe(self, key: str) -> dict[str, Any]:
         """rhythm: for each weekday from Monday and each half hour, the probability that the clock alone gives."""
+        usual = np.roll(self.forecasters[key].usual, -self.layout.clock.forward * DAY_SLOTS // 24)
         described: dict[str, Any] = {
             "components": [],
             "features": [],
             "diagnostics": {},
-            "rhythm": self.forecasters[key].usual.round(3).reshape(7, DAY_SLOTS).tolist(),
+            "rhythm": usual.round(3).reshape(7, DAY_SLOTS).tolist(),
             "neighbours": self._neighbours(key),
         }
         if (room := self.rooms.get(key)) is None:

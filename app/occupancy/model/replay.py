@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from occupancy.features.grid import TICK, utc_offset
+from occupancy.features.grid import TICK
 from occupancy.model.decision import Branches, Chain, Decision, Memory, Readout
 from occupancy.model.emission import emission
 from occupancy.model.evidence import gather, observe_ticks, override_starts
@@ -73,7 +73,7 @@ class Outcome:
 
 def run_starts(model: Model, times: Times) -> Times:
     """When the run began that answers for each time. Daylight saving is left aside."""
-    dawn = _DAWN - utc_offset(0 if model.window is None else model.window[1] // HOUR, model.timezone) // TICK * TICK
+    dawn = _DAWN - model.layout.clock.utc_offset(model.window[1] if model.window else 0) // TICK * TICK
     return (times - WARM_UP - dawn) // DAY * DAY + dawn
 
 
@@ -104,7 +104,9 @@ def prepare(
     history: History, start: int, end: int, asked: Times, ticks: Mapping[str, Observation] | None = None
 ) -> tuple[Filter, Mapping[str, Observation]]:
     model = history.model
-    steps = build_steps(history.lookout, history.signals, model.timezone, start, end, asked, override_starts(history))
+    steps = build_steps(
+        history.lookout, history.signals, model.layout.clock, start, end, asked, override_starts(history)
+    )
     ticks = observe_ticks(history, start, end) if ticks is None else ticks
     heard = emission(model.layout, model.parameters.detection, steps, gather(history, steps, ticks))
     return Filter(model.dynamics, steps, heard), ticks

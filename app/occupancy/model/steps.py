@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from occupancy.features.grid import TICK, week_slots
+from occupancy.features.grid import TICK, Clock
 from occupancy.model.inputs import Wiring
 from occupancy.model.layout import Flags, Floats
 from occupancy.model.sightings import Lookout, Sightings
@@ -62,7 +62,7 @@ class Steps:
 
 
 def build_steps(
-    lookout: Lookout, signals: Signals, timezone: str, start: int, end: int, asked: Times, extra: Times
+    lookout: Lookout, signals: Signals, clock: Clock, start: int, end: int, asked: Times, extra: Times
 ) -> Steps:
     """Step 0 is at `start`, and does nothing. asked: the questions, from `start` to `end`. extra: more steps."""
     wiring = lookout.wiring
@@ -88,7 +88,7 @@ def build_steps(
             read[name][rows] = part
     sightings = Sightings._make(read.pop(name) for name in Sightings._fields)
     seconds = (times // SECOND - times[parents] // SECOND).astype(np.float32)
-    return Steps(times, len(order), parents, seconds, week_slots(times, timezone), sightings, **read)
+    return Steps(times, len(order), parents, seconds, clock.slots(times), sightings, **read)
 
 
 def pieces_of(rows: int, columns: int) -> Iterator[slice]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from occupancy.features.grid import hour_of_day, week_slots
+from occupancy.features.grid import hour_of_day
 from occupancy.model.layout import TOP, Flags, Layout
+from occupancy.model.night import home_clock
 from occupancy.model.priors import Purpose
 from occupancy.readings import DAY, HOUR, MINUTE, Series, Times
 from occupancy.sensors.channels import Channel
@@ -25,6 +26,7 @@ _QUIET_SPELL = 15 * MINUTE
 _ENOUGH_STAYS, _RESTFUL = 10, 0.3
 _MOST_OF_A_HOME = 3  # rooms
 _AT_ONCE = 10 * MINUTE
+_CROWDED = 0.9  # a quantile. Now and then, two people who go to and fro keep three rooms busy.
 
 
 def find_layout(
@@ -37,10 +39,11 @@ def find_layout(
     events = [_events(channel, cleaned[channel]) for channel in layout.detectors]
     layout = replace(
         layout,
+        clock=home_clock(layout, events, cleaned, timezone),
         measured=len(layout.channels) < len(channels),
         sticky=tuple(i for i, c in enumerate(layout.detectors) if _has_stuck(cleaned[c])),
     )
-    exits = _exits(layout, events, timezone)
+    exits = _exits(layout, events)
     if len(places) == 1 and not _is_a_home(layout, channels, events, exits):
         # Being at home is not being in this room.
         if _shuts_in_sleepers(layout, events, cleaned):
@@ -52,7 +55,7 @@ def find_layout(
         )
     phones = layout.phones[:MOST_WALKERS]
     walkers = max(len(phones), 1)
-    bedrooms = _slept_in(layout, events, timezone) if len(places) > 1 else ()
+    bedrooms = _slept_in(layout, events) if len(places) > 1 else ()
     if len(places) > 1:
         most = max(walkers, _people_at_once(layout, events), len(bedrooms) + 1)
         most = max(walkers, 2) if _has_pet(layout, events, cleaned) else most
@@ -64,10 +67,10 @@ def find_layout(
 
 
 def purposes(
-    layout: Layout, names: Mapping[str, str], channels: list[Channel], cleaned: Mapping[Channel, Series], timezone: str
+    layout: Layout, names: Mapping[str, str], channels: list[Channel], cleaned: Mapping[Channel, Series]
 ) -> list[Purpose]:
     """By place: from its own name, or else from most of its sensors', or else from how it is used."""
-    found, used = [], _uses(layout, [_events(channel, cleaned[channel]) for channel in layout.detectors], timezone)
+    found, used = [], _uses(layout, [_events(channel, cleaned[channel]) for channel in layout.detectors])
     for place, use in zip(layout.places, used, strict=True):
         sensors = [channel.sensor for channel in channels if channel.space == place]
         hints = ((Purpose.SLEEP, is_for_sleep), (Purpose.PASSAGE, is_passage), (Purpose.REST, is_for_rest))
@@ -84,11 +87,11 @@ def purposes(
     return found
 
 
-def _uses(layout: Layout, events: list[Times], timezone: str) -> list[Purpose]:
+def _uses(layout: Layout, events: list[Times]) -> list[Purpose]:
     """People rest where long silences by day both begin and end. A room with no detector could be anything."""
     times = _merged(events)
     long = np.flatnonzero(np.diff(times) > _QUIET_SPELL)
-    long = long[hour_of_day(week_slots(times[long], timezone)) >= 8]
+    long = long[hour_of_day(layout.clock.slots(times[long])) >= 8]
     stays = np.array(
         [(np.isin(times[long], own) & np.isin(times[long + 1], own)).sum() for own in _by_place(layout, events)]
     )
@@ -120,14 +123,14 @@ def _near(times: Times, others: Times, reach: int = _NEAR) -> Flags:
     return others.searchsorted(times + reach, side="right") > others.searchsorted(times - reach)
 
 
-def _exits(layout: Layout, events: list[Times], timezone: str) -> tuple[int, ...]:
+def _exits(layout: Layout, events: list[Times]) -> tuple[int, ...]:
     """The outside doors, if most absences begin at them. Long silences that begin by day are mostly absences.
 
     In a home that is one space, it may also be any sensor that is last before most and first after them.
     """
     times = _merged(events)
     long = np.flatnonzero(np.diff(times) > _ABSENCE)
-    hours = hour_of_day(week_slots(times[long], timezone))
+    hours = hour_of_day(layout.clock.slots(times[long]))
     long = long[(hours >= 6) & (hours < 20)]
     doors = np.flatnonzero(layout.of_kind(Kind.OUTSIDE_DOOR)).tolist()
     if len(long) < _ENOUGH_ABSENCES or _near(times[long], _merged([events[door] for door in doors])).mean() >= 0.4:
@@ -156,11 +159,11 @@ def _is_a_home(layout: Layout, channels: list[Channel], events: list[Times], exi
     )
 
 
-def _slept_in(layout: Layout, events: list[Times], timezone: str) -> tuple[str, ...]:
+def _slept_in(layout: Layout, events: list[Times]) -> tuple[str, ...]:
     """The places that, on most nights, are the last to stir before the whole home is quiet for a while."""
     times = _merged(events)
     last = times[:-1][np.diff(times) > _QUIET_SPELL]
-    hours = hour_of_day(week_slots(last, timezone))
+    hours = hour_of_day(layout.clock.slots(last))
     nights = (last - hours * HOUR + 12 * HOUR) // DAY + (hours == 23)
     last, nights = last[(hours < 6) | (hours == 23)], nights[(hours < 6) | (hours == 23)]
     enough = max(len(np.unique(nights)) / 2, _ENOUGH_ABSENCES)
@@ -202,4 +205,4 @@ def _people_at_once(layout: Layout, events: list[Times]) -> int:
         stretches, counts = np.unique(thirds // 3, return_counts=True)
         busy.append(stretches[counts == 3])
     rooms = np.unique(np.concatenate(busy), return_counts=True)[1]
-    return int(np.clip(np.quantile(np.append(rooms, 0), 0.98), 2, MOST_WALKERS))
+    return int(np.clip(np.quantile(np.append(rooms, 0), _CROWDED), 2, MOST_WALKERS))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from occupancy.features.grid import NO_SLOT, week_slots
+from occupancy.features.grid import NO_SLOT
 from occupancy.features.quality import LEARNING, UNINFORMATIVE
 from occupancy.model.counting import learn_counter
 from occupancy.model.data import TrainingData
@@ -62,7 +62,7 @@ def _calibrated(room: Room, rows: Rows, odds: Values, features: Values, slots: T
 def _labelled(history: History, key: str, data: TrainingData) -> tuple[Values, Values, Times, Examples]:
     """The label-free odds, the features and the slots at a room's labels: first those with times, then the vectors'."""
     model, room, timed = history.model, history.model.rooms[key], examples(data.labels)
-    features, slots = history.observe(key, timed.times).features, week_slots(timed.times, model.timezone)
+    features, slots = history.observe(key, timed.times).features, model.layout.clock.slots(timed.times)
     odds = replayed_odds(history, timed.times, key)
     stated = np.empty(0)
     if data.vectors and data.vector_labels is not None:

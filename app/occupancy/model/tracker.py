@@ -102,7 +102,7 @@ class Tracker:
         last_sign = active if model.layout.detectors else np.maximum(memory.since, self._run_start or at)
         vacant_since = at if memory.occupied[0, top] else last_sign.item(0, top)
         present = Present(at, own, bool(said[key].occupied.item()), home, vacant_since)
-        return model.forecasters[key].forecast(model.forecasters[TOP], present, times, model.timezone)
+        return model.forecasters[key].forecast(model.forecasters[TOP], present, times, model.layout.clock)
 
     def _answer(self, keys: list[str], at: int, overlay: Overlay, explain: bool) -> Answer:
         self._history.bring_up_to(at)

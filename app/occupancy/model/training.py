@@ -7,7 +7,7 @@ import numpy as np
 
 from occupancy.errors import NotEnoughDataError
 from occupancy.features.extraction import NO_READINGS, FeatureSet
-from occupancy.features.grid import NO_SLOT, WEEK_SLOTS, week_slots
+from occupancy.features.grid import NO_SLOT, WEEK_SLOTS
 from occupancy.features.quality import LEARNING, UNINFORMATIVE, Flag
 from occupancy.features.selection import Sample, pooled_features, raw_features, select_features, watched_ticks
 from occupancy.model.data import TrainingData, TrainingOptions
@@ -107,15 +107,13 @@ def _outline(spaces: Spaces, options: TrainingOptions, settings: Hyperparameters
     cleaned = {c: c.clean(learnable[c.space].get(c.sensor, NO_READINGS)) for c in channels if c.binary}
     parents = {key: spaces[key].parent for key in sorted(spaces)}
     layout = find_layout(parents, channels, cleaned, options.timezone)
-    uses = purposes(
-        layout, {key: data.name or key for key, data in spaces.items()}, channels, cleaned, options.timezone
-    )
+    uses = purposes(layout, {key: data.name or key for key, data in spaces.items()}, channels, cleaned)
     bedrooms = [place for place, use in zip(layout.places, uses, strict=True) if use is Purpose.SLEEP]
     layout = replace(layout, bedrooms=tuple(bedrooms if len(layout.places) > 1 or not layout.whole else ()))
     forecasters = dict.fromkeys(parents, Forecaster.of(np.full(WEEK_SLOTS, 0.3)))
     numeric = tuple(channel for channel in channels if not channel.binary)
     parameters = prior_parameters(layout, uses)
-    return Model(layout, parameters, numeric, {}, {}, forecasters, options.timezone, None, {}, settings), uses
+    return Model(layout, parameters, numeric, {}, {}, forecasters, None, {}, settings), uses
 
 
 def _channels(spaces: Spaces, learnable: Mapping[str, Readings], options: TrainingOptions) -> list[Channel]:
@@ -173,7 +171,7 @@ def _survey(history: History, key: str, data: TrainingData, options: TrainingOpt
         return _Survey(feature_set, (LEARNING,) if channels else (), sample, None)
     _, timed = history.features(key, feature_set, sample.times)
     features = np.hstack([timed, vector_features(feature_set, detectors, vectors)[1]])
-    slots = np.append(week_slots(sample.times, options.timezone), np.full(len(vectors), NO_SLOT))
+    slots = np.append(model.layout.clock.slots(sample.times), np.full(len(vectors), NO_SLOT))
     rows = Rows.of(feature_set, features, slots, sample.row_hours)
     return (
         _Survey(feature_set, flags, sample, rows)
@@ -214,7 +212,7 @@ def _with_forecasters(model: Model, spaces: Spaces) -> Model:
         start = max(start, end - _USUAL_WEEKS // 2 * 7 * DAY)
     times = np.arange(start // STEP + 1, end // STEP + 1) * STEP
     said = predict(model, readings, times, model.keys)
-    slots = week_slots(times, model.timezone)
+    slots = model.layout.clock.slots(times)
     chances = {key: np.where(spaces[key].allows(times), said[key].probability, np.nan) for key in model.keys}
     occupied = {}
     for key, room in model.rooms.items():

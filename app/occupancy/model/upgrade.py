@@ -11,6 +11,7 @@ import numpy as np
 
 from occupancy.features.definition import Feature, Mix, Shape
 from occupancy.features.extraction import FeatureSet
+from occupancy.features.grid import Clock
 from occupancy.features.numeric import NumericSensor
 from occupancy.features.quality import Flag
 from occupancy.mixture import Mixture
@@ -45,13 +46,12 @@ def from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     rooms = tuple(senses.get("rooms", ()))
     feature_set = FeatureSet(sensors, numeric, pooled, events["timeout"] or 1, senses["raw"], rooms)
     return {
-        "layout": layout,
+        "layout": replace(layout, clock=Clock(senses["timezone"])),
         "parameters": _parameters(layout, events),
         "numeric": tuple(Channel(TOP, sensor.name, TOP, sensor.kind, False) for sensor in sensors),
         "rooms": {TOP: _room(stored, feature_set, sleeps=bool(events["stay"]))},
         "doubts": {TOP: tuple(Flag(*flag) for flag in stored["flags"])},
         "forecasters": {TOP: Forecaster.of(expit(_array(stored["rhythm"])[:-1]))},
-        "timezone": senses["timezone"],
         "window": stored["window"] and tuple(stored["window"]),
         "occupied": {TOP: _array(stored["occupied"])},
     }
