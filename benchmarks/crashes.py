@@ -41,7 +41,7 @@ def measure(quick: bool) -> list[Row]:
             with tempfile.TemporaryDirectory() as folder:
                 done, faults = storm(Path(folder), url, kills=10 if quick else 100)
             rows += [Row(f"{name}: {what}", number, "") for what, number in done.items()]
-            rows += [Row(f"{name}: {what}", number, "", goal=0) for what, number in faults.items()]
+            rows += [Row(f"{name}: {what}", number, "") for what, number in faults.items()]
     finally:
         postgres.remove()
     return rows

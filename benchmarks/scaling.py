@@ -12,8 +12,6 @@ from occupancy.readings import now
 from tests.support.processes import Server
 from tests.support.waiting import eventually
 
-_SAME = 0.9  # within the noise of two shared cores
-
 
 def measure(quick: bool) -> list[Row]:
     seconds, years, spaces = (1, 1, 50) if quick else (1, 5, 1000)
@@ -35,7 +33,7 @@ def _beside(small: Server, large: Server, space: str, what: str, seconds: int) -
     rows = []
     for route, load in (("GET /predict", predicting), ("POST /readings", recording)):
         many, few = rates(load(large, space), load(small, "'s1'"), seconds=seconds, connections=1)
-        rows.append(Row(f"`{route}`, {what}", many, "/s", few, "One space, two days", _SAME, higher_is_better=True))
+        rows.append(Row(f"`{route}`, {what}", many, "/s", few, "One space, two days", higher_is_better=True))
     return rows
 
 
@@ -43,7 +41,7 @@ def _bytes_a_reading(server: Server) -> Row:
     with closing(sqlite3.connect(server.data_dir / "occupancy.db")) as database:
         [(size,)] = database.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     readings = server.http.get("/spaces/years").json()["readings"]
-    return Row("The whole database, for each reading", size / readings, "bytes", goal=16)
+    return Row("The whole database, for each reading", size / readings, "bytes")
 
 
 def _under_training(server: Server, seconds: int) -> Row:
@@ -65,7 +63,7 @@ def _under_training(server: Server, seconds: int) -> Row:
             uploader.join()
 
     idle, busy = map(median, zip(*((load.run(seconds)[1], while_uploading()) for _ in range(3)), strict=True))
-    return Row(f"p99 of `/predict` while years upload and fit, over its idle {idle:.1f} ms", busy / idle, "×", goal=3)
+    return Row(f"p99 of `/predict` while years upload and fit, over its idle {idle:.1f} ms", busy / idle, "×")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from functools import partial
 
 import pandas as pd
 
+import occupancy
 from benchmarks.harness import Row, interleaved, real_rooms, run
 from benchmarks.load import (
     ROOM_SENSORS,
@@ -37,6 +38,7 @@ def measure(quick: bool) -> list[Row]:
             *_readings(service, usual),
             *_batches(service, usual),
             *_fits(service, usual, quick),
+            *_library(service),
         ]
 
 
@@ -87,6 +89,21 @@ def _fits(service: Server, usual: Server, quick: bool) -> list[Row]:
         mine, theirs = interleaved(partial(fit, service, body), partial(fit, usual, body))
         rows.append(Row(f"`POST /fit` to a served model, {name}", mine, "s", theirs, "pandas, `to_sql`, scikit-learn"))
     return rows
+
+
+def _library(service: Server) -> list[Row]:
+    body = office_csv(now(), 30, seed=4)
+    frame = pd.read_csv(io.BytesIO(body), parse_dates=["timestamp"])
+    model = occupancy.fit(frame)
+    post_csv(service, "/fit", "month", body, wait=True)
+    fitting = interleaved(
+        partial(occupancy.fit, frame), lambda: post_csv(service, "/fit", uuid.uuid4().hex, body, wait=True)
+    )
+    answering = interleaved(partial(model.predict, frame), partial(post_csv, service, "/predict", "month", body))
+    return [
+        Row(f"The library's `{call}` on a frame of {len(frame):,} rows", mine, "s", theirs, "This service")
+        for call, (mine, theirs) in (("fit", fitting), ("predict", answering))
+    ]
 
 
 if __name__ == "__main__":

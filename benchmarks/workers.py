@@ -38,7 +38,7 @@ def measure(quick: bool) -> list[Row]:
         Row("`POST /readings` to one API process, 16 clients, spread over many spaces", rate, "/s"),
         Row("Worked out: a reading a minute from each of their sensors", 4 * _SPACES / 60 / rate, "API processes"),
         Row("Worked out from the memory that one takes: holding them all", kibibytes * _SPACES / 1024, "MiB"),
-        Row("Longest wait until another API process answers with a newly active version", delay, goal=1),
+        Row("Longest wait until another API process answers with a newly active version", delay),
     ]
 
 

@@ -1,6 +1,8 @@
 """What the watchers of a home are told."""
 
 import asyncio
+import math
+import time
 
 from occupancy.model import Tracker
 from occupancy.readings import Series, now
@@ -36,6 +38,26 @@ def test_a_reading_in_a_room_is_news_of_the_home_too_and_says_why(flat, service)
     assert (told["kitchen"]["parent"], told["kitchen"]["since"]) == ("flat", told["kitchen"]["at"])
     assert "otion" in told["kitchen"]["summary"]
     assert not {"rooms", "explanation"} & told["flat"].keys()
+
+
+def test_a_room_clears_on_time_where_sweeps_are_rare(flat, service, monkeypatch):
+    monkeypatch.setattr("occupancy.spaces.inference.changes._SWEEP_SECONDS", 0.01)
+    monkeypatch.setattr("occupancy.spaces.inference.changes._SWEEP_CPU_SHARE", 1e-9)
+    monkeypatch.setattr("occupancy.spaces.inference.changes._LONGEST_SWEEP_SECONDS", 300)
+    flat.patch("/spaces/kitchen", json={"max_hold_seconds": 2}).raise_for_status()
+
+    async def watch():
+        changes = Changes(service)
+        with changes.watch() as watcher:
+            async with asyncio.timeout(60):
+                while not time.monotonic() + 200 < changes._sweep_due < math.inf:
+                    await asyncio.sleep(0.05)
+            await report(service, "kitchen", 1)
+            await told_until(watcher, lambda told: told.get("kitchen", {}).get("occupied"))
+            await report(service, "kitchen", 0)
+            return await told_until(watcher, lambda told: told.get("kitchen", {}).get("occupied") is False)
+
+    assert "longest hold" in asyncio.run(watch())["kitchen"]["summary"]
 
 
 def test_a_home_is_withheld_from_hubs_while_one_of_its_rooms_is_behind(flat, service):

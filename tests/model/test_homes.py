@@ -81,6 +81,19 @@ def test_a_family_is_followed_by_more_than_one_pair():
     assert (unsensed.occupied >= 0).all()
 
 
+def test_the_next_change_is_foreseen_to_the_second():
+    home, model = known("single")
+    at = calm(home, "living_room")
+    readings = then(home.readings, at, (5, "living_room"), (15, "hall"), (20, "kitchen"))
+    times = at + np.arange(21, 900) * SECOND
+    said = predict(model, readings, times, model.keys).values()
+    states = np.array([state for own in said for state in (own.occupied, own.settled, own.asleep)])
+    changes = times[1:][np.diff(states).any(axis=0)].tolist()
+    tracker = Tracker(model, readings)
+    assert len(changes) > 1
+    assert [tracker.next_change(since, int(times[-1])) for since in (int(times[0]), *changes)] == [*changes, None]
+
+
 def test_a_room_clears_when_the_only_person_shows_up_next_door():
     home, model = known("single")
     at = calm(home, "living_room")

@@ -26,6 +26,7 @@ from occupancy.readings import Times, Values, Vectors
 Row = dict[str, Any]
 States = NDArray[np.int8]  # 1, 0, or -1 for no answer
 
+PRECISION = 10_000
 _NO_STATE, _BLANK = np.int8(-1), np.array([np.nan, 0.0])
 _NO_READING = "No sensor that the model relies on has a usable reading: they are unavailable, stale or were not sent."
 _FEED_DOWN = "Nothing has come from the hub for longer than usual, so its last readings are stale."
@@ -63,21 +64,26 @@ class Predictions:
         }
         return replace(self, **arrays, explanations=self.explanations and [self.explanations[row] for row in rows])
 
-    def distinct(self) -> tuple[list[Row], list[int]]:
+    def shown_probabilities(self) -> Times:
+        """(2, n): `probability` and `cluster_probability` in steps of 1 / PRECISION, or -1 where there is none."""
+        steps = np.fmax(np.array([self.probability, self.cluster_probability]) * PRECISION + 0.5, -1)
+        return steps.astype(np.int64)
+
+    def distinct(self, *, by_probability: bool = True) -> tuple[list[Row], list[int]]:
         """`rows` without repeats, and for every answer, which of those it is."""
         if self.explanations:
             return self.rows(), list(range(len(self.explanations)))
-        rounded = np.floor([self.probability * 1e4 + 0.5, self.cluster_probability * 1e4 + 0.5, self.count * 10 + 0.5])
         states = self.occupied, self.settled, self.asleep, self.cluster, self.alive, self.missing
-        shown = np.column_stack([*np.nan_to_num(rounded, nan=-1), *states])
+        numbers = np.fmax(self.count * 10 + 0.5, -1), *(self.shown_probabilities() if by_probability else ())
+        shown = np.column_stack([*numbers, *states])
         keys = shown.astype(np.int32, order="C").view(f"S{4 * shown.shape[1]}").ravel()
         _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
         return self.take(firsts).rows(), which.tolist()
 
     def rows(self) -> list[Row]:
-        columns = (self.probability, self.occupied, self.settled, self.asleep, self.count, self.cluster)
-        more = (self.cluster_probability, self.alive, self.missing)
-        rows = [self._row(*row) for row in zip(*(column.tolist() for column in (*columns, *more)), strict=True)]
+        columns = (self.occupied, self.settled, self.asleep, self.count, self.cluster, self.alive, self.missing)
+        listed = (*self.shown_probabilities().tolist(), *(column.tolist() for column in columns))
+        rows = [self._row(*row) for row in zip(*listed, strict=True)]
         for row, explanation in zip(rows, self.explanations or (), strict=False):
             answered = row["occupied"] is not None
             row["explanation"] = explanation.pushes if answered else []
@@ -86,13 +92,13 @@ class Predictions:
 
     def _row(
         self,
-        probability: float,
+        probability: int,
+        share: int,
         occupied: int,
         settled: int,
         asleep: int,
         count: float,
         cluster: int,
-        share: float,
         alive: bool,
         missing: list[bool],
     ) -> Row:
@@ -102,11 +108,11 @@ class Predictions:
             "occupied": bool(occupied) if known else None,
             "settled": bool(settled) if known else None,
             "asleep": bool(asleep) if asleep >= 0 else None,
-            "probability": int(probability * 1e4 + 0.5) / 1e4 if known else None,
+            "probability": probability / PRECISION if known else None,
             "level": level if known else None,
             "count": int(count * 10 + 0.5) / 10 if count == count else None,
             "cluster": cluster if placed else None,
-            "cluster_probability": int(share * 1e4 + 0.5) / 1e4 if placed else None,
+            "cluster_probability": share / PRECISION if placed else None,
             "missing": list(compress(model.sensors(key), missing)),
             "reason": None if known else self._why_not(placed=placed, alive=alive),
             "flags": [flag.code for flag in model.flags(key)],
@@ -216,4 +222,4 @@ def _count(model: Model, key: str, own: Observation | None, people: Any) -> Any:
 def _clusters(own: Observation | None, placed: Flags) -> tuple[Times, Values]:
     if own is None:
         return np.full(len(placed), -1), np.full(len(placed), np.nan)
-    return np.where(placed, own.shares.argmax(axis=0), -1), np.maximum.reduce(own.shares)
+    return np.where(placed, own.shares.argmax(axis=0), -1), np.maximum.reduce(own.shares) + _BLANK.take(placed)

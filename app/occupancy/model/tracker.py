@@ -104,6 +104,17 @@ class Tracker:
         present = Present(at, own, bool(said[key].occupied.item()), home, vacant_since)
         return model.forecasters[key].forecast(model.forecasters[TOP], present, times, model.layout.clock)
 
+    def next_change(self, at: int, until: int) -> int | None:
+        """The first second up to `until` at which time alone will change whether any space is occupied or asleep."""
+        self._history.bring_up_to(at)
+        model, start, asked = self._model, self._checkpoint_for(at), np.arange(at, until + 1, SECOND)
+        filtered = advance(self._history, start, np.full(len(asked), start.at), asked)
+        outcome = conclude(self._history, filtered, {key: self._history.observe(key, asked) for key in model.rooms})
+        said = answered(self._history, outcome, model.keys, explained=False).values()
+        states = np.array([state for own in said for state in (own.occupied, own.settled, own.asleep)])
+        changed = asked[(states != states[:, :1]).any(axis=0)]
+        return changed.item(0) if len(changed) else None
+
     def _answer(self, keys: list[str], at: int, overlay: Overlay, explain: bool) -> Answer:
         self._history.bring_up_to(at)
         if (second := (at // SECOND, self._history.signals.count_until(at))) != self._second:

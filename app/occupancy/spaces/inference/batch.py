@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import orjson
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from occupancy.errors import InvalidInputError
 from occupancy.formats import NO_TIME, Body, ReadOptions, Upload, read_upload
 from occupancy.model import Predictions, predict_vectors
+from occupancy.model.prediction import PRECISION
 from occupancy.preparation.rooms import readings_by_space
 from occupancy.readings import Readings, Times, iso_times, merge_readings
 from occupancy.spaces.inference.feeds import Feeds
@@ -18,6 +20,7 @@ from occupancy.spaces.ingest.uploads import under_present_names
 from occupancy.spaces.service import Service
 
 PIECE_ROWS = 8000
+_PROBABILITIES = ("probability", "cluster_probability")
 _BYTES_A_ROW, _BYTES_A_READING = 300, 48  # about what answering takes, beyond reading the upload
 
 
@@ -50,12 +53,16 @@ class Batch:
         yield b"]}"
 
     def _encoded(self, rows: NDArray[np.intp]) -> list[str]:
-        """A room has few different answers, and each is encoded once."""
+        """But for their probabilities, a room has few different answers, and each is encoded once."""
         if self.answers is None or not len(rows):
             return []
-        distinct, which = self.answers.take(rows).distinct()
-        texts = [self._rest(row) for row in distinct]
-        return [texts[index] for index in which]
+        answers, numbers = self.answers.take(rows), _probability_texts()
+        distinct, which = answers.distinct(by_probability=False)
+        texts = [self._rest({name: row[name] for name in row if name not in _PROBABILITIES}) for row in distinct]
+        return [
+            f'"probability":{numbers[own]},"cluster_probability":{numbers[share]},{texts[index]}'
+            for own, share, index in zip(*answers.shown_probabilities().tolist(), which, strict=True)
+        ]
 
     def _rest(self, row: Row) -> str:
         """All of a row but its opening brace and time."""
@@ -111,6 +118,11 @@ def _in_known_units(readings: Readings, feeds: Feeds) -> Readings:
         for name, series in readings.items()
         if name in feeds.passed
     }
+
+
+@cache
+def _probability_texts() -> list[str]:
+    return [*(str(steps / PRECISION) for steps in range(PRECISION + 1)), "null"]
 
 
 def _spread(texts: list[str], places: NDArray[np.bool_], filler: str) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from occupancy.errors import NotFoundError, UnavailableError
+from occupancy.spaces.inference.alarms import Alarms
 from occupancy.spaces.inference.live_home import LiveHome
 from occupancy.spaces.inference.onsets import Onsets
 from occupancy.spaces.inference.predictions import STATES, Question, Row, predict_from_memory, predict_one
@@ -21,7 +22,7 @@ Batch: TypeAlias = dict[str, Row | None]
 DRIFT_SECONDS = 30
 PROBABILITY_STEP = 0.05
 _PAUSE_SECONDS = 0.005  # so that a burst of readings shares one evaluation of the whole home
-_SWEEP_SECONDS = 2
+_SWEEP_SECONDS, _LONGEST_SWEEP_SECONDS = 2, 60
 _SWEEP_CPU_SHARE = 0.05
 _EXPLAINED = Question(explain=True, rooms=False)
 log = logging.getLogger(__name__)
@@ -82,6 +83,8 @@ class Changes:
         self._retell: set[str] = set()
         self._wake = asyncio.Event()
         self._sweep_due = self._last_cost = 0.0
+        self._sweep_seconds: float = _SWEEP_SECONDS
+        self._alarms = Alarms(self._touch)
         self._task: asyncio.Task[None] | None = None
         service.live.listeners.append(self._touch_from_any_thread)
 
@@ -159,7 +162,10 @@ class Changes:
                 await self._sweep()
 
     async def _sweep(self) -> None:
-        """Time alone changes answers. The more spaces there are, the rarer the sweep, so idling stays cheap."""
+        """Time alone changes answers. The more spaces there are, the rarer the sweep, so idling stays cheap.
+
+        Then each home is also looked at just when its next change is due.
+        """
         self._sweep_due = float("inf")
         served, names, cost = set(self._watchers), {*self._told, *self._service.live.held()}, 0.0
         try:
@@ -177,7 +183,10 @@ class Changes:
                 watcher.ready.set()
         # One costly sweep may have met a garbage collection, which must not keep every room lit for a minute.
         cost, self._last_cost = min(cost, self._last_cost), cost
-        self._sweep_due = min(self._sweep_due, time.monotonic() + max(_SWEEP_SECONDS, cost / _SWEEP_CPU_SHARE))
+        wanted = min(max(_SWEEP_SECONDS, cost / _SWEEP_CPU_SHARE), _LONGEST_SWEEP_SECONDS)
+        # This sweep's alarms reach only as far as the period that it knew of.
+        self._sweep_due = min(self._sweep_due, time.monotonic() + min(wanted, self._sweep_seconds))
+        self._sweep_seconds = wanted
 
     def _stored_names(self) -> list[str]:
         with self._service.database.read() as connection:
@@ -197,6 +206,8 @@ class Changes:
         members = [member for member in (home.spaces if home else [name]) if self._is_watched(member)]
         names.difference_update(home.spaces if home else ())
         rows = _present_rows(home) if home and any(member in self._told for member in members) else {}
+        if home and rows and self._sweep_seconds > _SWEEP_SECONDS:
+            self._alarms.set(home, 2 * self._sweep_seconds)
         cost = time.thread_time() - started
         for member in members:
             cost += await self._evaluate(member, home, rows.get(member))

@@ -36,6 +36,10 @@ class HomeTracker:
                 rows |= dict(zip(own, tracker.predict_all(keys, at, given, explain), strict=True))
         return rows
 
+    def next_change(self, at: int, until: int) -> int | None:
+        """See `Tracker.next_change`."""
+        return min(filter(None, (tracker.next_change(at, until) for _, tracker in self._trackers)), default=None)
+
     def of(self, name: str) -> Tracker | None:
         """None if no model answers for this space."""
         return self._by_space.get(name)
