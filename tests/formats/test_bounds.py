@@ -75,8 +75,8 @@ def manifest(key, item, count):
     return zipped({"space.json": f'{{"format":"occupancy-space","format_version":1,"{key}":[{item * count}{{}}]}}'})
 
 
-def first_release_export(vectors=(), shape=None, **contents):
-    """The export on record, with more in it. vectors: blocks of bytes."""
+def first_release_export(vectors=(), shape=None, level=1, **contents):
+    """The export on record, with more in it. vectors: blocks of bytes. level: of compression, as exports have it."""
     with zipfile.ZipFile(RELEASES / "0.1.0" / "export.zip") as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     document = json.loads(parts["space.json"]) | contents
@@ -86,9 +86,7 @@ def first_release_export(vectors=(), shape=None, **contents):
             "units": {},
             "rows": shape[0],
         }
-    with zipfile.ZipFile(
-        file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1 if contents else 6
-    ) as archive:
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=level) as archive:
         for name, content in (parts | {"space.json": json.dumps(document)}).items():
             archive.writestr(name, content)
         with archive.open("vectors", "w") as entry:
@@ -114,7 +112,11 @@ BODIES = {
     "rooms full of labels": (IMPORT, lambda: manifest("rooms", '{"labels":[' + "{}," * 199_999 + "{}]},", 50), 413),
     "a manifest of white space": (IMPORT, lambda: manifest("labels", " ", 100_000_000), 413),
     "a manifest full of mistakes": (IMPORT, lambda: manifest("sensors", "{},", 600_000), 422),
-    "1.2 GB of zeros as vectors": (IMPORT, lambda: first_release_export([bytes(MIB)] * 1152, (144 * MIB, 1)), 413),
+    "300 MiB of zeros as vectors": (
+        IMPORT,
+        lambda: first_release_export([bytes(MIB)] * 300, (300 * MIB // 8, 1), level=6),
+        413,
+    ),
 }
 
 
@@ -189,8 +191,8 @@ def test_the_most_labels_go_in_and_out_and_in_again(server):
 
 
 def test_more_vectors_go_in_than_memory_holds(server):
-    block = np.random.default_rng(0).integers(0, 9, MIB // 8).astype("<f8").tobytes()
-    body = first_release_export([block] * 416, (13 * MIB, 4), labels=[])
+    """All zeros, which pack as tightly as an export can."""
+    body = first_release_export([bytes(MIB)] * 416, (13 * MIB, 4))
     with bounded(server, seconds=60):
         answer = server.http.post("/spaces/vectors/import", content=body)
     assert answer.json()["readings"] == 13 * MIB + 8372

@@ -37,7 +37,7 @@ class _Dialect:
     spacing: tuple[tuple[bytes, bytes], ...] = ()
 
     def tidied(self, block: bytes) -> bytes:
-        if b'"' in block and not self.spacing:
+        if b'"' in block and b' "' in block and not self.spacing:
             return re.sub(b'(%s) +(?=")' % re.escape(self.delimiter.encode()), rb"\1", block)
         return reduce(lambda text, change: re.sub(change[0], change[1], text), self.spacing, block)
 

@@ -64,8 +64,8 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         text = rest + chunk
         end = text.rfind(b"\n") + 1 or text.rfind(b"\r", 0, -2) + 1
         block, rest = text[:end], text[end:]
-        if b"\r" in block:
-            block = block.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if b"\r" in block and b"\r" in (block := block.replace(b"\r\n", b"\n")):
+            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")  # some programs write two returns
         check_limit(max(block.find(b"\n"), len(rest)), MAX_LINE_BYTES, "bytes in one line")
         if block:
             yield block

@@ -57,41 +57,44 @@ def is_history(states: object) -> bool:
 
 def read_batches(batches: Callable[[], Iterable[list[Any]]], nested: bool, options: ReadOptions) -> Upload:
     """A long list of states, or of lists of them, in pieces. An entity's list may go on in the next piece."""
-    if not nested:
-        return _read_states(lambda: ((None, [state]) for batch in batches() for state in batch), options)
-    return _read_states(lambda: [(None, chain.from_iterable(map(_flattened, batches())))], options)
+    states = (lambda: map(_flattened, batches())) if nested else batches
+    return _read_states(lambda: [(None, chain.from_iterable(states()))], options, nested)
 
 
 def _flattened(lists: list[Any]) -> Iterator[Any]:
     return chain.from_iterable(states if type(states) is list else [states] for states in lists)
 
 
-def _read_states(histories: Callable[[], Iterable[tuple[str | None, Iterable[Any]]]], options: ReadOptions) -> Upload:
+def _read_states(
+    histories: Callable[[], Iterable[tuple[str | None, Iterable[Any]]]], options: ReadOptions, by_entity: bool = True
+) -> Upload:
     notes: dict[str, None] = {}
 
     def points() -> Iterator[Point]:
-        return chain.from_iterable(_points(entity or options.sensor, states, notes) for entity, states in histories())
+        return chain.from_iterable(
+            _points(entity or options.sensor, states, notes, by_entity) for entity, states in histories()
+        )
 
     upload = read_points(points, "home-assistant", options)
     upload.notes.extend(notes)
     return upload
 
 
-def _points(entity: object, states: Iterable[Any], notes: dict[str, None]) -> Iterator[Point]:
-    """Only the first of an entity's states need name it. The WebSocket API shortens the keys."""
-    attribute, had_unit = measured_attribute(str(entity)), None
+def _points(default: object, states: Iterable[Any], notes: dict[str, None], by_entity: bool) -> Iterator[Point]:
+    """In a list by entity, only its first state need name it. The WebSocket API shortens the keys."""
+    entity, attribute, had_unit = default, measured_attribute(str(default)), None
     for state in states:
+        unnamed = entity if by_entity else default
         if type(state) is not dict:
-            yield "", entity, "not a state", "", ""
+            yield "", unnamed, "not a state", "", ""
             continue
-        if state.get("entity_id", entity) != entity:
-            entity = state["entity_id"]
-            attribute, had_unit = measured_attribute(str(entity)), None
+        if (named := state.get("entity_id", unnamed)) != entity:
+            entity, attribute, had_unit = named, measured_attribute(str(named)), None
         value = state["state"] if "state" in state else state.get("s", "no state")
         at = state.get("last_changed") or next(filter(None, map(state.get, _TIME_KEYS)), "")
         if type(attributes := state.get("attributes") or state.get("a")) is not dict:
             attributes = state
-            if had_unit and "state" in state:
+            if had_unit and by_entity and "state" in state:
                 notes[_MINIMAL_NOTE] = None
         if attribute:
             notes[THERMOSTAT_NOTE] = None

@@ -85,7 +85,7 @@ def list_batches(chunks: Iterator[bytes], budget: Budget) -> Iterator[list[Any]]
     assert opening
     before, after = (b"[[", b"]]") if opening[2] else (b"[", b"]")
     # Home Assistant's states nest objects, and many of those at once keep the garbage collector busy.
-    reach = step = CHUNK_BYTES // 16 if opening[2] else CHUNK_BYTES * 15 // 16
+    reach = step = CHUNK_BYTES // 16 if opening[2] or b'"attributes"' in text[:1000] else CHUNK_BYTES * 15 // 16
     at = opening.end()
     for chunk in chain([b""], chunks):
         text, at = text[at:] + chunk, 0

@@ -1,6 +1,5 @@
 """Which columns make a row's time, and what they say before any time zone or order of dates is applied."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -148,8 +147,8 @@ def _offset(differences: Times) -> int | None:
 
 def _with_part(text: str, part: str) -> str:
     """A date without its clock is unreadable, not midnight."""
-    if is_clock(part):
-        return f"{re.sub('[T ]00:00:00$', '', text)} {part}"
+    if text.endswith(("T00:00:00", " 00:00:00")) and is_clock(part):
+        text = text[: -len("T00:00:00")]
     return f"{text} {part or '?'}"
 
 

@@ -1,6 +1,7 @@
 """Write a whole space, with the spaces below it, to one file."""
 
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from tempfile import TemporaryFile
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -95,7 +96,12 @@ def _write_space(connection: Connection, home: Home, name: str, archive: ZipFile
 
 
 def _as_json(record: type[LabelRecord | ExclusionRecord], rows: Iterable[object]) -> orjson.Fragment:
-    return orjson.Fragment(f"[{','.join(record.model_validate(row).model_dump_json() for row in rows)}]")
+    text = BytesIO()
+    text.write(b"[")
+    for index, row in enumerate(rows):
+        text.write(b"," * bool(index) + record.model_validate(row).model_dump_json().encode())
+    text.write(b"]")
+    return orjson.Fragment(text.getvalue())
 
 
 def _pieces(connection: Connection, sensor: Sensor) -> Iterator[Series]:

@@ -45,7 +45,8 @@ from occupancy.store.spaces import get_space, lock_space, update_space
 from occupancy.store.versions import Version, add_version
 
 MAX_JSON_BYTES = 64 * 2**20
-_BLOCK_NUMBERS = 2**19
+_BLOCK_NUMBERS = 2**21
+_TIGHTEST_PACKING = 256  # an export's quick compression does not reach this even on zeros
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -61,8 +62,9 @@ class _Archive:
                 "The body is not an exported space, or it was cut short. Send the file from GET /spaces/{space}/export "
                 "as it is. A history of readings goes to POST /fit."
             ) from error
-        if sum(entry.file_size for entry in self._zip.infolist()) > MAX_UNPACKED_BYTES:
+        if (unpacked := sum(entry.file_size for entry in self._zip.infolist())) > MAX_UNPACKED_BYTES:
             raise TooLargeError(f"The file unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GiB.")
+        budget.spend(max(unpacked - _TIGHTEST_PACKING * file.seek(0, 2), 0))
         manifests = [name for name in self._zip.namelist() if name.rpartition("/")[2] == archive.MANIFEST]
         if len(manifests) != 1:
             found = f"{len(manifests) or 'no'} {archive.MANIFEST}"
