@@ -30,9 +30,9 @@ TOLD = ["This service", "Gaussian, diagonal", "Gaussian, full", "k-means"]
 SHAPES = ("diag", "full")
 
 
-def by_service(http: httpx.Client, shares: Floats, most: int, seed: int) -> Indices:
-    # If shares are Dirichlet, their ratios to the last one are inverted Dirichlet with the same α.
-    ratios = shares[:, :-1] / shares[:, -1:]
+def by_service(http: httpx.Client, features: Floats, most: int, seed: int) -> Indices:
+    # If a row's proportions are Dirichlet, its ratios to the last column are inverted Dirichlet with the same α.
+    ratios = features[:, :-1] / features[:, -1:]
     rows = [{f"word_{column}": value for column, value in enumerate(row)} for row in ratios.tolist()]
     space = {"space": uuid.uuid4().hex}
     options = {"features": "raw", "max_components": most, "seed": seed, "wait": True}
@@ -51,10 +51,10 @@ def by_every_method(http: httpx.Client, shares: Floats, topics: int, seed: int) 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         sweep = [gaussian(m, covariance_type=shape).fit(roots) for shape in SHAPES for m in range(1, most + 1)]
         return [
-            by_service(http, shares, most, seed),
+            by_service(http, roots, most, seed),
             BayesianGaussianMixture(n_components=most, max_iter=500, random_state=seed).fit_predict(roots),
             min(sweep, key=lambda mixture: mixture.bic(roots)).predict(roots),
-            by_service(http, shares, topics, seed),
+            by_service(http, roots, topics, seed),
             *(gaussian(topics, covariance_type=shape, n_init=5).fit_predict(roots) for shape in SHAPES),
             KMeans(topics, n_init=10, random_state=seed).fit_predict(roots),
         ]
@@ -90,7 +90,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m examples.topics", description=__doc__)
     parser.add_argument("medium", choices=SHIPPED)
     parser.add_argument("folder", nargs="?", type=Path, help="one subfolder a topic (default: what packages ship)")
-    parser.add_argument("--words", type=int, default=32, help="the size of the vocabulary (default: 32)")
+    parser.add_argument("--words", type=int, default=64, help="the size of the vocabulary (default: 64)")
     parser.add_argument("--seeds", type=int, default=10, help="vocabularies to average over (default: 10)")
     arguments = parser.parse_args()
     if arguments.seeds < 1 or arguments.words < 2:

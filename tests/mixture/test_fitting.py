@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from occupancy.mixture import Mixture, fit, fitting
+from occupancy.mixture import Mixture, fit, fitting, search
 from tests.mixture.truths import THREE, assert_recovers, scattered, with_gaps
 
 X, COMPONENTS = THREE.sample(2000)
@@ -51,6 +51,15 @@ def test_less_weight_supports_fewer_components():
 @pytest.mark.parametrize("most", [1, 2, 5])
 def test_max_components(most):
     assert len(fit(scattered(8, 8, 0).sample(4000)[0], max_components=most).weights) == most
+
+
+def test_with_no_room_left_a_weak_split_gives_way_to_a_better(monkeypatch):
+    tables = [scattered(8, 8, seed).sample(2000, seed)[0] for seed in range(6)]
+    bounds = np.array([fit(x, max_components=3).bound_trace[-1] for x in tables])
+    monkeypatch.setattr(search, "WORTHWHILE", np.inf)
+    gains = bounds - [fit(x, max_components=3).bound_trace[-1] for x in tables]
+    assert gains.min() >= 0
+    assert gains.max() > 100
 
 
 @pytest.mark.parametrize("gaps", [0, 0.3])

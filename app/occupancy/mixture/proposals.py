@@ -28,7 +28,8 @@ def cuts(rows: Rows, r: Floats, alpha: Floats) -> Iterator[Statistics]:
     """
     masses = r * rows.weights
     residuals = _Residuals(rows, masses, alpha)
-    along_axis = residuals.scores(residuals.principal_axes(r > FAINT * r.max(axis=1, keepdims=True)))
+    first, second = residuals.principal_axes(r > FAINT * r.max(axis=1, keepdims=True))
+    along_axis = residuals.scores(first)
     yield _divided(rows, masses, along_axis > 0)
     skew = np.sign(residuals.mean(along_axis * along_axis * along_axis))
     yield _divided(
@@ -40,6 +41,8 @@ def cuts(rows: Rows, r: Floats, alpha: Floats) -> Iterator[Statistics]:
         residuals.scores(alpha) < -0.5,
         # One of a row of narrow groups, where two halves would each still straddle several and gain nothing.
         _most_crowded(along_axis, masses),
+        # Three or more groups in a ring spread along two axes alike, so the first need not be the one that parts them.
+        residuals.scores(second) > 0,
     )
 
 
@@ -87,8 +90,8 @@ class _Residuals:
         projections /= np.sqrt(self.mean(projections * projections)) + 1e-100
         return projections
 
-    def principal_axes(self, members: Flags) -> Floats:
-        """Where each component's members (M, n) spread most beyond the variance ψ′(α) that it expects: (M, K)."""
+    def principal_axes(self, members: Flags) -> tuple[Floats, Floats]:
+        """The two directions (M, K) in which each component's members (M, n) most exceed the variance ψ′(α)."""
         rows, scatters = self._rows, []
         for is_member, shares, psi, psi_total in zip(members, self._shares, self._psi, self._psi_total, strict=True):
             own = is_member.nonzero()[0]
@@ -99,5 +102,4 @@ class _Residuals:
             scatters.append(weighted @ residuals.T - centre[:, None] * centre)
         scales = trigamma(self._alpha) ** -0.5
         _, vectors = np.linalg.eigh(np.array(scatters) * scales[:, None] * scales[:, :, None])
-        axes: Floats = vectors[:, :, -1] * scales
-        return axes
+        return vectors[:, :, -1] * scales, vectors[:, :, -2] * scales

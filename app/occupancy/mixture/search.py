@@ -17,6 +17,7 @@ MAX_STATES = 100
 TOLERANCE = 0.5  # nats, far below the price of a component
 LEAST_GAIN_SHARE = 0.25  # Once half of max_components is taken, weaker splits wait, so that the best get the rest.
 HASTE = 0.1  # After a split, refining stops at this share of its gain: the next split will move things again.
+WORTHWHILE = 10  # tolerances. An exchange that gains less may only have refined the same components further.
 REDUNDANT = 2.0  # nats a row. A component that costs more than this to lose has no neighbour to take its rows.
 
 
@@ -32,19 +33,17 @@ class Search:
         state = self._refined(rows, state)
         for _ in range(MOVES_PER_COMPONENT * self.max_components):
             self.on_move(rows, state)
-            better = self._split(rows, state)
+            room = self.max_components - len(state)
+            better = self._split(rows, state, room) if room else None
             if better is None:
                 state = self._refined(rows, state)
-                better = self._remove(rows, state)
+                better = self._remove(rows, state) or self._exchange(rows, state)
             if better is None:
                 return state, True
             state = better
         return state, False
 
-    def _split(self, rows: Rows, state: State) -> State | None:
-        room = self.max_components - len(state)
-        if room == 0:
-            return None
+    def _split(self, rows: Rows, state: State, room: int) -> State | None:
         for trials in try_splits(rows, state, self.cap):
             # A component can hold under several cuts, of which the best counts.
             best = {trial.component: trial for trial in sorted(trials, key=lambda trial: trial.gain) if trial.holds}
@@ -75,17 +74,33 @@ class Search:
         losses = _removal_losses(rows, state)
         if losses.min() > REDUNDANT:
             return None
-        kept = np.delete(np.arange(len(state)), losses.argmin())
-        smaller = expect(rows, state.weights[kept] / state.weights[kept].sum(), state.posterior[kept])
-        smaller = self._refined(rows, smaller, to_beat=state.bound)
+        smaller = self._refined(rows, _without(rows, state, int(losses.argmin())), to_beat=state.bound)
         return smaller if smaller.bound > state.bound else None
 
+    def _exchange(self, rows: Rows, state: State) -> State | None:
+        """With no room left, the first splits need not be the best: make one more, and give up the least missed."""
+        if not 1 < len(state) == self.max_components or (other := self._split(rows, state, 1)) is None:
+            return None
+        if len(other) > len(state):
+            other = max((_without(rows, other, j) for j in range(len(other))), key=lambda smaller: smaller.bound)
+        other = self._refined(rows, other, to_beat=state.bound)
+        return other if other.bound > state.bound + WORTHWHILE * _tolerance(rows) else None
+
     def _refined(self, rows: Rows, state: State, tolerance: float = 0.0, to_beat: float = -np.inf) -> State:
-        for better in islice(ascend(rows, state, self.cap, max(tolerance, TOLERANCE, 1e-4 * rows.total)), MAX_STATES):
+        for better in islice(ascend(rows, state, self.cap, max(tolerance, _tolerance(rows))), MAX_STATES):
             rise, state = abs(better.bound - state.bound), better
             if state.bound + 5 * rise < to_beat:
                 break
         return state
+
+
+def _tolerance(rows: Rows) -> float:
+    return max(TOLERANCE, 1e-4 * rows.total)
+
+
+def _without(rows: Rows, state: State, component: int) -> State:
+    kept = np.delete(np.arange(len(state)), component)
+    return expect(rows, state.weights[kept] / state.weights[kept].sum(), state.posterior[kept])
 
 
 def _removal_losses(rows: Rows, state: State) -> Floats:
