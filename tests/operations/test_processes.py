@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from occupancy.readings import iso_time
+from occupancy.readings import iso_time, now
 from tests.operations.steps import ended, history, predict, queue, workers
 from tests.support.processes import KEY, Process
 from tests.support.rooms import END
@@ -62,13 +62,14 @@ def test_fifty_writers_over_two_processes_are_all_served(start_server, running):
     servers = [start_server(), start_server("--no-worker")]
     clients = [running(servers[writer % 2].new_client()) for writer in range(50)]
     eventually(lambda: workers(servers[0].http))
+    start = now() - 8000  # each reading from long ago would have the whole day replayed
 
     def write(writer):
         http, space = clients[writer], f"room{writer % 5}"
         if writer < 5:
             queue(http, space)
         for second in range(8):
-            reading = {"time": iso_time(END + 1000 * second), f"probe{writer}": second}
+            reading = {"time": iso_time(start + 1000 * second), f"probe{writer}": second}
             answer = http.post("/readings", params={"space": space}, json=[reading])
             assert answer.status_code == 200, answer.text
 
