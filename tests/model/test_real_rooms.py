@@ -16,7 +16,7 @@ from occupancy.readings import DAY, HOUR
 from tests.model.scenes import Tracker, fitted
 
 ROOMS = Path(__file__).parents[3] / "shared" / "rooms"
-pytestmark = pytest.mark.skipif(not ROOMS.exists(), reason="../shared/rooms is absent")
+pytestmark = [pytest.mark.skipif(not ROOMS.exists(), reason="../shared/rooms is absent"), pytest.mark.timeout(1200)]
 
 
 @pytest.fixture(scope="module")
