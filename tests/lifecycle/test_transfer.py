@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from occupancy.readings import iso_time
-from occupancy.spaces.transfer import importing, large_vectors, manifest_text
+from occupancy.spaces.transfer import importing, manifest_text
 from tests.lifecycle.looking import answers, label, some_moments, space, stored, versions
 from tests.lifecycle.scenes import day, days, usual
 
@@ -91,7 +91,7 @@ def test_vectors_and_the_manifest_come_through_in_pieces(settled, monkeypatch):
     rows = np.random.default_rng(0).random((101, 3))
     settled.fit("".join(f"{a},{b},{c}\n" for a, b, c in ["abc", *rows]).encode())
     monkeypatch.setattr(importing, "_BLOCK_NUMBERS", 20)
-    monkeypatch.setattr(large_vectors, "_PIECE_BYTES", 100)
+    monkeypatch.setattr("occupancy.store.packing._PIECE_BYTES", 100)
     monkeypatch.setattr(manifest_text, "_CHUNK", 1)
     monkeypatch.setattr(manifest_text, "_AT_ONCE", 3)
     contents = parts(export(settled))

@@ -153,15 +153,20 @@ def initial_belief(layout: Layout) -> Floats:
     return np.array(walkers[0::2, :, None] * walkers[1::2, None, :], dtype=np.float32)
 
 
-def both_in(beliefs: Floats, sets: Floats) -> Floats:
-    """(..., pairs, sets): the chance that both walkers of a pair are in each set of states, given as (states, sets)."""
-    rows = (beliefs.reshape(-1, len(sets)) @ sets).reshape(*beliefs.shape[:-1], -1)
-    chances: Floats = np.einsum("...sk,sk->...k", rows, sets)
+def none_as_lively(layout: Layout, beliefs: Floats) -> Floats:
+    """(..., pairs, places × 3): the chance that neither walker is in a place with that activity or a livelier one.
+
+    It is all, less each walker's chance of being so, plus the chance that both are.
+    """
+    every, cells = np.ones(layout.states, dtype=np.float32), layout.together[0]
+    first = beliefs @ every
+    terms = np.concatenate([first + every @ beliefs, beliefs.reshape(*first.shape[:-1], -1).take(cells, axis=-1)], -1)
+    chances: Floats = np.maximum(1 - terms @ layout.as_lively / (first @ every)[..., None], 1e-7)
     return chances
 
 
 def activities(calmer: Floats) -> Floats:
-    """(..., places, 4): the chance of each liveliest activity, and of nobody, from `both_in` of `calmer_than`."""
+    """(..., places, 4): the chance of each liveliest activity, and of nobody, from `none_as_lively`."""
     calmer = calmer.reshape(*calmer.shape[:-1], -1, ACTIVITIES)
     chances = np.empty((*calmer.shape[:-1], ACTIVITIES + 1), dtype=np.float32)
     chances[..., 0], chances[..., 1:] = 1, calmer
@@ -171,7 +176,7 @@ def activities(calmer: Floats) -> Floats:
 
 def _beside_others(layout: Layout, belief: Floats, odds: Floats) -> Floats:
     """What a place's readings say of each pair, given who else may be there. odds: (lanes, 1, states)"""
-    calmer = both_in(belief, layout.calmer_than) / _total(belief)[..., 0] + 1e-9
+    calmer = none_as_lively(layout, belief)
     others = activities(calmer.prod(axis=1, keepdims=True) / calmer)
     own = np.ones((len(odds), 1, *others.shape[2:]), dtype=np.float32)
     own[..., :ACTIVITIES] = odds[..., :-1].reshape(*own.shape[:-1], ACTIVITIES)

@@ -155,10 +155,13 @@ class Layout:
         return cells, np.minimum(*np.divmod(cells, self.states))
 
     @cached_property
-    def calmer_than(self) -> Floats:
-        """(states, places × 3): 1 unless the state is in that place, with that activity or a livelier one."""
+    def as_lively(self) -> Floats:
+        """(states + cells of `together`, places × 3): 1 for a state that is in that place, with that activity or a
+        livelier one, and -1 for a cell whose two states both are."""
         inside = self.state_places[:, None] == self.state_places[:-1]
-        return np.array(~(inside & (self.state_activities[:, None] <= self.state_activities[:-1])), dtype=np.float32)
+        one = (inside & (self.state_activities[:, None] <= self.state_activities[:-1])).astype(np.float32)
+        first, second = np.divmod(self.together[0], self.states)
+        return np.vstack([one, -one[first] * one[second]])
 
     @cached_property
     def inside(self) -> Flags:

@@ -11,7 +11,7 @@ import numpy as np
 
 from occupancy.features.grid import hour_of_day
 from occupancy.model.emission import emission
-from occupancy.model.filter import Filter, Smoothed, activities, both_in, initial_belief, side_by_side
+from occupancy.model.filter import Filter, Smoothed, activities, initial_belief, none_as_lively, side_by_side
 from occupancy.model.hyperparameters import Hyperparameters
 from occupancy.model.layout import ACTIVITIES, MOVING, NOBODY, RESTING, STILL, Layout
 from occupancy.model.parameters import Detection, Movement, Parameters
@@ -75,7 +75,7 @@ class Counts:
     def add(self, smoothed: Smoothed) -> None:
         layout, dynamics, steps = self._layout, self._chain.dynamics, self._chain.steps
         rows, moves, flows, every = smoothed.rows, smoothed.moves, smoothed.made, np.ones(layout.states, np.float32)
-        self._activities[rows] = activities(both_in(smoothed.beliefs, layout.calmer_than).prod(axis=1))
+        self._activities[rows] = activities(none_as_lively(layout, smoothed.beliefs).prod(axis=1))
         flat, cells = flows.reshape(*flows.shape[:2], -1), layout.together[0]
         stayed = flat[:, :, :: layout.states + 1] * moves.staying
         flows *= moves.matrices

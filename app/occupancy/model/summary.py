@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from occupancy.model.filter import both_in
 from occupancy.model.layout import RESTING, Floats, Layout
 
 # The chance that a space holds nobody; nobody but those who rest; who rest in bed; who rest or are in a bedroom.
@@ -26,6 +25,8 @@ class Summariser:
 
     def __call__(self, beliefs: Floats) -> Floats:
         """(..., 5, spaces). The last is the expected number of people."""
-        chances = both_in(beliefs, self._sets).prod(axis=-2).clip(0, 1)
-        people = (beliefs.sum(axis=-1) + beliefs.sum(axis=-2)).sum(axis=-2) @ self.layout.inside.astype(np.float32)
+        sets, every = self._sets, np.ones(self.layout.states, dtype=np.float32)
+        second_in = (beliefs.reshape(-1, len(sets)) @ sets).reshape(*beliefs.shape[:-1], -1)
+        chances = np.einsum("...sk,sk->...k", second_in, sets).prod(axis=-2).clip(0, 1)
+        people = (beliefs @ every + every @ beliefs).sum(axis=-2) @ self.layout.inside.astype(np.float32)
         return np.concatenate([chances, people], axis=-1).reshape(*people.shape[:-1], PEOPLE + 1, -1)

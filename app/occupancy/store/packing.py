@@ -1,6 +1,9 @@
 """Arrays as compact bytes. The first byte is the format, so that later releases can add others."""
 
 import zlib
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +11,7 @@ from numpy.typing import NDArray
 from occupancy.readings import Times, Values
 
 _FORMAT = b"\x01"
+_PIECE_BYTES = 4 * 2**20
 
 
 def pack_readings(times: Times, values: Values) -> bytes:
@@ -22,6 +26,26 @@ def unpack_readings(data: bytes) -> tuple[Times, Values]:
 
 def pack_rows(rows: Values) -> bytes:
     return _pack(np.ascontiguousarray(rows.T, dtype="<f8"))
+
+
+def pack_row_blocks(blocks: Iterable[Values], rows: int, packed: IO[bytes]) -> None:
+    """As `pack_rows` does, but the bytes are put in their order on disk."""
+    with TemporaryFile() as planes:
+        done = 0
+        for block in blocks:
+            for index, plane in enumerate(block.view(np.uint8).T):
+                planes.seek(index * rows + done)
+                planes.write(plane.tobytes())
+            done += len(block)
+        compressor = zlib.compressobj(1)
+        packed.write(_FORMAT)
+        packed.writelines(map(compressor.compress, pieces_of(planes)))
+        packed.write(compressor.flush())
+
+
+def pieces_of(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(lambda: file.read(_PIECE_BYTES), b"")
 
 
 def unpack_rows(data: bytes, columns: int) -> Values:

@@ -35,11 +35,11 @@ from occupancy.spaces.transfer.archive import (
     SensorRecord,
     VectorsRecord,
 )
-from occupancy.spaces.transfer.large_vectors import store_vectors
 from occupancy.spaces.transfer.manifest_text import ManifestText
 from occupancy.spaces.transfer.records import MAX_RECORDS_BYTES, Records
 from occupancy.store.chunks import merge_into_chunks
 from occupancy.store.labels import add_exclusion, insert_labels
+from occupancy.store.large_vectors import store_vectors
 from occupancy.store.sensors import add_sensor, update_sensor
 from occupancy.store.spaces import get_space, lock_space, update_space
 from occupancy.store.versions import Version, add_version
@@ -164,7 +164,7 @@ def _store(connection: Connection, space_id: int, file: _Archive, manifest: Mani
     for index, sensor in enumerate(manifest.sensors):
         _store_sensor(connection, space_id, sensor, _pieces(file, index, sensor))
     if manifest.vectors:
-        store_vectors(connection, space_id, manifest.vectors, _vector_blocks(file, manifest.vectors))
+        store_vectors(connection, space_id, _vector_blocks(file, manifest.vectors), **manifest.vectors.model_dump())
     for batch in manifest.labels:
         for (source, number), run in groupby(_records("the labels", LabelRecord, batch), lambda x: (x.source, x.round)):
             labels = [(x.start_at, x.end_at, x.occupied, x.people, x.created_at) for x in run]
