@@ -12,6 +12,7 @@ from occupancy.mixture.density import Flags, Floats, Indices, as_table, log_shar
 
 FORMAT = 1
 _BLOCK_ROWS = 4096
+_FEW_ROWS, _MOST_PATTERNS = 32, 8
 
 Outcome = Literal["accepted", "postponed", "no_gain", "one_died", "both_died"]
 
@@ -116,13 +117,14 @@ class Mixture:
         t, log_volume, observed = log_shares(x)
         joint = self.alpha @ t
         joint -= log_volume
-        joint += self._complete_offsets if observed.all() else self._offsets_by_run(observed)
+        if len(x) <= _FEW_ROWS:
+            joint += self._remembered_offsets(observed.tobytes())
+        else:
+            joint += self._offsets_by_run(observed[:, :1] if observed.all() else observed)
         return joint
 
     def _offsets_by_run(self, observed: Flags) -> Floats:
         """A dead sensor leaves the same gap in row after row, so work out each run of like rows once."""
-        if observed.shape[1] == 1:
-            return self._offsets(observed.astype(np.float64))
         is_new = np.append(True, (observed[:, 1:] != observed[:, :-1]).any(axis=0))
         offsets: Floats = self._offsets(observed[:, is_new].astype(np.float64)).take(is_new.cumsum() - 1, axis=1)
         return offsets
@@ -139,9 +141,18 @@ class Mixture:
         terms[:, -1] += np.log(self.weights)
         return terms
 
+    def _remembered_offsets(self, gaps: bytes) -> Floats:
+        """Live answers ask for the same few patterns of gaps again and again."""
+        if (offsets := self._known_offsets.get(gaps)) is None:
+            if len(self._known_offsets) >= _MOST_PATTERNS:
+                self._known_offsets.clear()
+            observed = np.frombuffer(gaps, dtype=bool).reshape(self.alpha.shape[1], -1)
+            offsets = self._known_offsets[gaps] = self._offsets(observed.astype(np.float64))
+        return offsets
+
     @cached_property
-    def _complete_offsets(self) -> Floats:
-        return self._offsets(np.ones((self.alpha.shape[1], 1)))
+    def _known_offsets(self) -> dict[bytes, Floats]:
+        return {}
 
 
 def _log_gamma(values: Floats) -> Floats:
