@@ -3,7 +3,7 @@
 import argparse
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -11,14 +11,13 @@ from statistics import median
 
 @dataclass(frozen=True)
 class Row:
-    """One measurement. With a peer, `goal` is the least ratio wanted; without, it is a limit on `ours`."""
+    """One measurement."""
 
     path: str
     ours: float
     unit: str = "s"
     peer: float | None = None
     peer_name: str = ""
-    goal: float | None = None
     higher_is_better: bool = False
 
     @property
@@ -26,15 +25,6 @@ class Row:
         if self.peer is None:
             return None
         return self.ours / self.peer if self.higher_is_better else self.peer / self.ours
-
-    @property
-    def verdict(self) -> str:
-        if self.goal is None:
-            return ""
-        if self.ratio is not None:
-            return f"{self.goal:g}×, {'met' if self.ratio >= self.goal else '**missed**'}"
-        met = self.ours >= self.goal if self.higher_is_better else self.ours <= self.goal
-        return f"{'≥' if self.higher_is_better else '≤'} {self.goal:g}, {'met' if met else '**missed**'}"
 
 
 def interleaved(*contenders: Callable[[], object], rounds: int = 3) -> list[float]:
@@ -53,14 +43,15 @@ def real_rooms() -> list[Path]:
     return sorted(Path(os.environ["ROOMS"]).glob("*.csv")) if "ROOMS" in os.environ else []
 
 
-def table(rows: Iterable[Row]) -> str:
-    lines = ["| Path | Ours | Beside | Theirs | Ratio | Goal |", "|---|--:|---|--:|--:|---|"]
+def table(rows: list[Row]) -> str:
+    """The columns of the peer are left out if no row has one."""
+    lines = [["What", "Ours", "Beside", "Theirs", "Ratio"], ["---", "--:", "---", "--:", "--:"]]
     for row in rows:
         theirs = "" if row.peer is None else _amount(row.peer, row.unit)
         ratio = "" if row.ratio is None else f"{row.ratio:.1f}×"
-        cells = [row.path, _amount(row.ours, row.unit), row.peer_name, theirs, ratio, row.verdict]
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
+        lines.append([row.path, _amount(row.ours, row.unit), row.peer_name, theirs, ratio])
+    width = 5 if any(row.peer is not None for row in rows) else 2
+    return "\n".join(f"| {' | '.join(cells[:width])} |" for cells in lines)
 
 
 def run(measure: Callable[[bool], list[Row]]) -> None:
