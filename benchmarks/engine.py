@@ -25,7 +25,7 @@ VARIATIONAL = "`BayesianGaussianMixture(16)`"
 
 def measure(quick: bool) -> list[Row]:
     return [
-        *_synthetic(1_000, rounds=5),
+        *_synthetic(1_000, rounds=5 if quick else 21),
         *([] if quick else _synthetic(100_000, rounds=3)),
         *_rooms(rounds=1 if quick else 9),
         *_growth(10_000 if quick else 100_000),

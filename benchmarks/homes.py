@@ -1,7 +1,6 @@
 """Training and replaying simulated homes, beside hmmlearn with as many states."""
 
 import time
-import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 
@@ -15,7 +14,7 @@ from occupancy.readings import DAY, MINUTE, SECOND, Series
 from occupancy.simulation import HOMES, simulate
 
 _PEER_STEPS = 100
-_PEER = "hmmlearn, worked out for as many states and events"
+_PEER = "hmmlearn, worked out"
 
 
 def measure(quick: bool) -> list[Row]:
@@ -26,20 +25,14 @@ def _home(name: str, days: int, *, compared: bool) -> Iterator[Row]:
     run = simulate(HOMES[name], days=days, seed=5)
     parents = run.parents | {TOP: None}
     spaces = {key: TrainingData(run.readings.get(key, {}), name=key, parent=up) for key, up in parents.items()}
-    fit = partial(train, spaces, TrainingOptions(run.timezone))
-    started, model = time.process_time(), fit()
+    started, model = time.process_time(), train(spaces, TrainingOptions(run.timezone))
     trained, week = time.process_time() - started, np.arange(run.end - 7 * DAY, run.end, 10 * MINUTE)
     [replayed] = interleaved(partial(predict, model, run.readings, week, model.keys), rounds=1)
     if compared:
         events = len(History(model, run.readings).signals.edges(int(week[0]), run.end).times)
         one_round, forward = _peer_seconds_a_step(model)
-        # A week is the least that ours learns from in this home.
         yield Row(f"Train the {name} home", trained, peer=one_round * events * model.settings.rounds, peer_name=_PEER)
         yield Row("Replay a week of it", replayed, peer=forward * events, peer_name=_PEER)
-        tracemalloc.start()
-        fit()
-        yield Row("Memory that the training adds, at its peak", tracemalloc.get_traced_memory()[1] / 2**20, "MiB")
-        tracemalloc.stop()
     else:
         yield Row(f"Train the {name} home", trained)
         yield Row("Replay a week of it", replayed)
