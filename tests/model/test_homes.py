@@ -72,6 +72,17 @@ def test_the_night_is_when_the_residents_sleep(hours_late):
     assert in_bed[(2 * (3 + hours_late)) % 48] > 0.9 > 0.3 > in_bed[(2 * (15 + hours_late)) % 48]
 
 
+def test_a_bathroom_that_is_visited_every_night_is_no_second_bedroom():
+    home, _ = known("single")
+    readings = until(home.readings, int(home.times[0]))
+    nights = (home.times[0] // DAY - np.arange(1, 10)) * DAY + 3 * HOUR
+    for room, starts in (("hall", nights), ("bathroom", nights + 20 * SECOND)):
+        name, visits = f"binary_sensor.{room}_motion", Series.of([*starts, *starts + MINUTE], np.repeat([1, 0], 9))
+        readings[room][name] = readings[room][name].merged(visits)
+    spaces = {key: TrainingData(readings.get(key, {}), name=key, parent=up) for key, up in home.parents.items()}
+    assert prior_model(spaces, TrainingOptions(home.timezone)).layout.walkers == 2
+
+
 def test_a_family_is_followed_by_more_than_one_pair():
     home = simulated("family", days=9)
     model = home.fit()

@@ -160,15 +160,16 @@ def _is_a_home(layout: Layout, channels: list[Channel], events: list[Times], exi
 
 
 def _slept_in(layout: Layout, events: list[Times]) -> tuple[str, ...]:
-    """The places that, on most nights, are the last to stir before the whole home is quiet for a while."""
-    times = _merged(events)
+    """The places that, on most nights, stir while the rest of the home stays quiet. A visit would show on its way."""
+    times, by_place = _merged(events), _by_place(layout, events)
     last = times[:-1][np.diff(times) > _QUIET_SPELL]
     hours = hour_of_day(layout.clock.slots(last))
     nights = (last - hours * HOUR + 12 * HOUR) // DAY + (hours == 23)
     last, nights = last[(hours < 6) | (hours == 23)], nights[(hours < 6) | (hours == 23)]
     enough = max(len(np.unique(nights)) / 2, _ENOUGH_ABSENCES)
-    by_place = zip(layout.places, _by_place(layout, events), strict=True)
-    return tuple(place for place, own in by_place if len(np.unique(nights[np.isin(last, own)])) > enough)
+    stirred = np.array([_near(last, own) for own in by_place])
+    alone = zip(layout.places, stirred & (stirred.sum(axis=0) == 1), strict=True)
+    return tuple(place for place, own in alone if len(np.unique(nights[own])) > enough)
 
 
 def _shuts_in_sleepers(layout: Layout, events: list[Times], cleaned: Mapping[Channel, Series]) -> bool:

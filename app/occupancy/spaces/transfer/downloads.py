@@ -55,7 +55,7 @@ def download_predictions(service: Service, name: str, start: int, end: int, vers
         with service.reading(name) as (connection, space):
             served = ServedModel.load(connection, space, version)
             if served.number is None or served.model_for(name) is None:
-                raise ConflictError(f"The space {name!r} has no model yet. Send its history to POST /fit.")
+                raise ConflictError(f"The space {name!r} has no model yet. Upload its history first.")
             copy_readings(connection, snapshot, served.heard, start - LOOKBACK, end)
         yield b""
         yield from predictions_csv(_predictions(snapshot, served, name, start, end))

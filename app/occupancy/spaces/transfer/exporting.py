@@ -51,9 +51,7 @@ def export_space(service: Service, name: str) -> Pieces:
 
 def _require_importable(size: int, limit: int) -> None:
     if size > limit:
-        raise TooLargeError(
-            f"The export is over {limit // 2**20:,} MiB, which no import takes. Use `occupancy backup`."
-        )
+        raise TooLargeError(f"The export is over {limit // 2**20:,} MiB, which no import takes. Make a backup instead.")
 
 
 def _write(connection: Connection, home: Home, name: str, file: IO[bytes]) -> None:

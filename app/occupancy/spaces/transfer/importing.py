@@ -59,8 +59,8 @@ class _Archive:
             self._zip = ZipFile(file)
         except (BadZipFile, ValueError, NotImplementedError, OSError) as error:
             raise InvalidInputError(
-                "The body is not an exported space, or it was cut short. Send the file from GET /spaces/{space}/export "
-                "as it is. A history of readings goes to POST /fit."
+                "The file is not an exported space, or it was cut short. Send an export just as it was downloaded. "
+                "A history of readings is uploaded, not imported."
             ) from error
         if (unpacked := sum(entry.file_size for entry in self._zip.infolist())) > MAX_UNPACKED_BYTES:
             raise TooLargeError(f"The file unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GiB.")
