@@ -1,8 +1,10 @@
 """Simulated homes: a guard on accuracy that needs no outside data, and what a home must get right."""
 
 import json
+import re
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,6 +83,21 @@ def test_a_bathroom_that_is_visited_every_night_is_no_second_bedroom():
         readings[room][name] = readings[room][name].merged(visits)
     spaces = {key: TrainingData(readings.get(key, {}), name=key, parent=up) for key, up in home.parents.items()}
     assert prior_model(spaces, TrainingOptions(home.timezone)).layout.walkers == 2
+
+
+def test_the_manuals_worked_moment_is_what_the_model_gives():
+    six = 20_000 * DAY + 18 * HOUR
+    spells = {"living room": [six - 26 * MINUTE, six - 25 * MINUTE], "kitchen": [six, six + MINUTE]}
+    readings = {
+        room: {"motion": Series.of(times := [six - 3 * HOUR, *spells.get(room, ())], np.arange(len(times)) % 2)}
+        for room in (*spells, "bedroom", "bathroom")
+    }
+    rooms = {room: TrainingData(own, name=room, parent=TOP) for room, own in readings.items()}
+    model = prior_model({TOP: TrainingData({})} | rooms, TrainingOptions())
+    said = predict(model, readings, [six - SECOND, six, six + 2 * MINUTE], list(spells))
+    page = (Path(__file__).parents[2] / "docs" / "method.md").read_text()
+    shown = np.array(re.findall(r"\| (0\.\d\d) \| (0\.\d\d) \|", page), dtype=float)
+    np.testing.assert_allclose([said[room].probability for room in spells], shown.T, atol=0.0051)
 
 
 def test_a_family_is_followed_by_more_than_one_pair():

@@ -15,7 +15,7 @@ def test_the_figures_hold():
     scores = [score_home(home, home.fit()) for home in load_homes(HOMES)]
     mean = {column: fmean(score[column] for score in scores) for column in scores[0]}
     assert mean["f1"] > 0.85
-    assert mean["wrong_minutes"] < 220
-    assert mean["false_offs"] < 6
+    assert mean["wrong_minutes"] < 200
+    assert mean["false_offs"] < 5
     assert mean["home"] > 0.92
-    assert mean["asleep"] > 0.90
+    assert mean["asleep"] > 0.93
