@@ -125,7 +125,7 @@ def test_a_damaged_archive_names_the_cause_and_stores_nothing(settled):
 
     for body, cause in [
         (b"", "not an exported space"),
-        (days(usual(), 0, 1), "POST /fit"),
+        (days(usual(), 0, 1), "is uploaded, not imported"),
         (good[: len(good) // 2], "cut short"),
         (packed({"notes.txt": b"hello"}), "no space.json"),
         (packed(contents | {"space.json": b"[1"}), "space.json"),
