@@ -15,6 +15,7 @@ from tests.support.mosquitto import Mosquitto
 from tests.support.processes import Server
 from tests.support.waiting import eventually
 
+_SETTLE_SECONDS = 15  # while Home Assistant makes the entities
 _QUIET_SECONDS = 0.2  # so that asking for the result does not compete with making it
 
 
@@ -34,6 +35,7 @@ def measure(quick: bool) -> list[Row]:
 
             def idle_and_training(way: str) -> list[Row]:
                 eventually(lambda: not _is_training(server), 600, pause=1)
+                time.sleep(_SETTLE_SECONDS)
                 idle = _delays(home, way, rooms)
                 server.http.post("/fit?space=other").raise_for_status()
                 time.sleep(2)

@@ -81,6 +81,7 @@ def test_no_page_is_wider_than_a_phone_even_with_long_names(visit, new_space):
         settle(page)
         widths.append(page.evaluate("document.documentElement.scrollWidth"))
     page.close()
+    forgive(page, "404")  # when the room moves, the open page may still be asking for the version that it had alone
     space.http.delete(f"/spaces/{home}").raise_for_status()
     assert set(widths) == {PHONE["viewport"]["width"]}
 

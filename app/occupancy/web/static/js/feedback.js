@@ -34,7 +34,8 @@ export const notice = (tone, ...content) => h(`.notice.${tone}`, { role: tone ==
 export const failure = (error, scope) => notice("bad", wordsFor(error, scope));
 
 function wordsFor(error, scope) {
-  if (error.status === undefined) reportError(error); // the page's own fault, so it belongs in the console too
+  // The page's own fault belongs in the console too. A request that was dropped on leaving a page is no fault.
+  if (error.status === undefined && error.name !== "AbortError") reportError(error);
   return refusalWords(error, scope);
 }
 
