@@ -73,6 +73,14 @@ def test_a_stream_equals_a_batch_across_a_restart(taught, seed):
     assert {row["occupied"] for row in expected} >= {True, False}
 
 
+def test_numbers_and_unused_sensors_in_a_question_do_not_run_the_filter_again(taught, monkeypatch):
+    readings, model = taught
+    tracker, at = Tracker(model, readings), END + 7_000
+    expected = tracker.predict(at, {"co2": 900.0})
+    monkeypatch.setattr("occupancy.model.tracker.advance", None)
+    assert tracker.predict(at, {"co2": 900.0, "battery": 80.0}) == expected
+
+
 def test_late_readings_give_the_same_answer(taught):
     readings, model = taught
     events = [event for event in erratic(readings, 5, 60) if event[0] < END + DAY]

@@ -53,7 +53,7 @@ class History:
         self._alive_until = LATEST
         self._cleaned: dict[tuple[str, str], dict[Channel, Series]] = {}
         self._numbers: dict[str, Readings] = {}
-        self._unscaled: dict[str, set[str]] = {}
+        self._not_plain: dict[str, set[str]] = {}
         self._rows: dict[int, Signal] = {}
         self._signals: Signals | None = None
         self._seen: tuple[Signals, bytes, tuple[Snapshot, Snapshot]] | None = None
@@ -118,13 +118,13 @@ class History:
             self._numbers[key] = {c.sensor: self.cleaned(c) for c in self.model.numeric if c.space == key}
         return self._numbers[key]
 
-    def unscaled(self, key: str) -> set[str]:
-        """The numeric sensors whose next reading cleaning will leave as it is, and which the filter does not read."""
-        if key not in self._unscaled:
+    def not_plain(self, key: str) -> set[str]:
+        """The sensors that the filter reads, and the numeric ones whose next reading may be scaled."""
+        if key not in self._not_plain:
             own = [(c, self.readings[key].get(c.sensor, NO_READINGS)) for c in self.model.numeric if c.space == key]
-            steady = {channel.sensor for channel, series in own if np.all(channel.scale.factors(series) == 1)}
-            self._unscaled[key] = steady - self.wiring.stored_in[key].keys()
-        return self._unscaled[key]
+            scaled = {channel.sensor for channel, series in own if np.any(channel.scale.factors(series) != 1)}
+            self._not_plain[key] = scaled | self.wiring.stored_in[key].keys()
+        return self._not_plain[key]
 
     def observe(self, key: str, times: Times) -> Observation:
         room = self.model.rooms[key]
@@ -165,7 +165,7 @@ class History:
         since, alive = added.times.item(0), self._alive
         self._cleaned.pop((key, name), None)
         self._numbers.pop(key, None)
-        self._unscaled.pop(key, None)
+        self._not_plain.pop(key, None)
         self._contexts = {own: kept for own, kept in self._contexts.items() if kept[0][-1] * TICK <= since}
         for row, channel in enumerate(self.wiring.channels):
             if channel.sensor == name and channel.space == key:

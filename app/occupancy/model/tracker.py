@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from math import isfinite
 
 import numpy as np
 
@@ -132,13 +131,14 @@ class Tracker:
         return answer
 
     def _plain_numbers(self, key: str, at: int, overlay: Overlay) -> Overlay:
-        """Those that need no cleaning, and that the filter does not read: it reads numbers at ticks alone."""
+        """Those that need no cleaning, and that the filter does not read: it reads numbers at ticks alone.
+
+        A sensor that the model does not use is among them, since it could only show that the feed is alive.
+        """
         if not overlay or at % TICK == 0 or not self._history.is_alive(at):
             return {}
-        plain = self._history.unscaled(key)
-        return {
-            name: value for name, value in overlay.items() if name in plain and isfinite(value) and abs(value) < 1e12
-        }
+        others = self._history.not_plain(key)
+        return {name: value for name, value in overlay.items() if name not in others and abs(value) < 1e12}
 
     def _moment(self, key: str, at: int, overlay: Overlay) -> _Moment:
         name = (key, *overlay.items()) if overlay else ()
