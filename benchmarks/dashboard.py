@@ -23,11 +23,11 @@ _TIME_A_CLICK = """async (button) => {
 def measure(quick: bool) -> list[Row]:
     days, rounds = (45, 1) if quick else (365, 5)
     with tempfile.TemporaryDirectory() as data_dir, Server(data_dir) as server:
-        post_csv(server, "/fit", "office", as_csv(room("Office", days).readings), wait=True)
+        post_csv(server, "/fit", "lone", as_csv(room("Office", days).readings), wait=True)
         post_csv(server, "/fit", "home", home_csv(days=14 if quick else 90), wait=True)
         return [
             Row("A week of the usual home, a lane a room", _click_to_drawn(server.url, "home", "Week", rounds)),
-            Row(f"The timeline of a lone room over {days} days", _click_to_drawn(server.url, "office", "All", rounds)),
+            Row(f"The timeline of a lone room over {days} days", _click_to_drawn(server.url, "lone", "All", rounds)),
         ]
 
 

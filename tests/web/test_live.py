@@ -139,3 +139,18 @@ def test_a_corrected_sensor_renews_the_timeline_the_reasons_and_the_hubs_configu
     open_tab(page, "Overview")
     settle(page)
     expect(config).not_to_contain_text("127.0.0.1")
+
+
+def test_a_slow_chart_is_not_asked_for_again_before_it_has_arrived(visit, live_space):
+    page = visit(live_space.page)
+    held = []
+    page.route("**/timeline?*", lambda route: held.append(route))
+    with page.expect_request("**/timeline?*"):
+        button(page, "Day").click()
+    live_space.send(motion="on")
+    expect(page.locator(".live .state")).to_have_text("Occupied")
+    with page.expect_response("**/pulse"):
+        pass
+    assert len(held) == 1
+    page.unroute("**/timeline?*")
+    settle(page)

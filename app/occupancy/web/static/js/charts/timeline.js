@@ -17,6 +17,7 @@ const SPANS = [
 ];
 const SETTLE_MS = 80;
 const MOST_STEPS = 1200;
+const COARSE_STEP = 30 * MINUTE;
 const KEYS = "Arrow keys move through time, and with Shift select. Plus and minus zoom. Page Up and Page Down pan.";
 
 /**
@@ -39,7 +40,7 @@ export function timeline(
   });
   const bounds = { start: Math.min(extent.start, extent.end - HOUR), end: extent.end };
   let [view, cursor, selection, marks] = [null, null, null, []];
-  let [loading, settling, lastPlace] = [new AbortController(), 0, 1];
+  let [loading, arriving, settling, lastPlace] = [new AbortController(), null, 0, 1];
   let [steps, edition, failedAt] = [0, null, null]; // of the latest request
 
   const stepsThatFit = () => Math.min(plot.surface.clientWidth, MOST_STEPS);
@@ -67,7 +68,7 @@ export function timeline(
     plot.element.ariaBusy = "true";
     loading.abort();
     clearTimeout(settling);
-    settling = setTimeout(reload, SETTLE_MS);
+    settling = setTimeout(() => (arriving = reload()), SETTLE_MS);
   }
 
   async function reload() {
@@ -95,10 +96,14 @@ export function timeline(
   }
 
   /** A view of the newest readings moves along, unless someone is working in it. An older one waits for a new edition. */
-  function keepUp() {
+  async function keepUp() {
+    // A long period takes long to replay. Asking again each minute would keep it from ever arriving.
+    if (edition === context.edition()) await arriving;
+    const latest = context.extent ?? bounds;
+    const stride = (view.end - view.start) / (steps || MOST_STEPS);
+    if (edition === context.edition() && stride > COARSE_STEP && latest.end - bounds.end < stride) return;
     const newest = view.end >= bounds.end - MINUTE;
     const following = newest && !selection && cursor === null;
-    const latest = context.extent ?? bounds;
     Object.assign(bounds, { start: Math.min(latest.start, latest.end - HOUR), end: latest.end });
     offerSpans();
     if (!newest && edition === context.edition()) return;
