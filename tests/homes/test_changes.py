@@ -3,9 +3,12 @@
 import asyncio
 import math
 import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import get_ident
 
 from occupancy.model import Tracker
 from occupancy.readings import Series, now
+from occupancy.spaces.inference import live
 from occupancy.spaces.inference.changes import Changes
 from occupancy.spaces.ingest.recording import record_readings
 from tests.homes.flat import run
@@ -70,6 +73,16 @@ def test_a_home_is_withheld_from_hubs_while_one_of_its_rooms_is_behind(flat, ser
             return await told_until(watcher, lambda told: "flat" in told)
 
     assert asyncio.run(watch())["flat"]["occupied"] is None
+
+
+def test_requests_that_arrive_together_load_a_home_once(flat, service, monkeypatch):
+    spaces, loads = live.LiveSpaces(service.database, 100), []
+    honest = live.LiveHome
+    monkeypatch.setattr(live, "LiveHome", lambda *given: (loads.append(get_ident()), honest(*given))[1])
+    with ThreadPoolExecutor(8) as threads:
+        found = list(threads.map(lambda name: (get_ident(), spaces.home(name)), ["kitchen", "flat"] * 4))
+    assert len({home for _, home in found}) == 1
+    assert len([thread for thread in loads if thread in dict(found)]) == 1
 
 
 def test_a_home_and_all_its_rooms_are_answered_in_one_pass(flat, monkeypatch):

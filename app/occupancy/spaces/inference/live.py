@@ -26,7 +26,7 @@ class LiveSpaces:
         self._database = database
         self._limit = limit
         self._homes: dict[str, LiveHome] = {}
-        self._replacing = threading.Lock()
+        self._replacing, self._loading = threading.Lock(), threading.RLock()
         # Called with a space's name, on any thread, whenever its answer may have changed. They must not block.
         self.listeners: list[Callable[[str], None]] = []
 
@@ -67,10 +67,20 @@ class LiveSpaces:
 
     def refresh_home(self, name: str) -> LiveHome:
         """The home as the database has it now."""
+        if home := self._if_current(name):
+            return home
+        with self._loading:  # requests that arrive together would each replay the home, and starve one another
+            return self._if_current(name) or self._load(name)
+
+    def _if_current(self, name: str) -> LiveHome | None:
+        if (held := self.cached_home(name)) is None or held.is_stale:
+            return None
+        seen = held.revisions
+        return held if space_revisions(self._database, seen) == seen else None
+
+    def _load(self, name: str) -> LiveHome:
         held = self.cached_home(name)
         seen = held.revisions if held else {}  # taken before the snapshot, so never ahead of it
-        if held and not held.is_stale and space_revisions(self._database, seen) == seen:
-            return held
         with self._database.read() as connection:
             space = find_space(connection, name)
             if space is None:
